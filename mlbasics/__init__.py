@@ -1,0 +1,1 @@
+"""Classical machine learning from its formulas, in NumPy."""

@@ -1,0 +1,1 @@
+"""What the three families share: risk, margins, losses, scaling and input checks."""

@@ -1,0 +1,18 @@
+"""Names for the kinds of array that the formulas pass around."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.intp]
+Bools: TypeAlias = NDArray[np.bool_]
+
+Labels: TypeAlias = NDArray[Any]
+"""Classes as the user names them: numbers, text or booleans."""
+
+Targets: TypeAlias = NDArray[Any]
+"""Answers as a loss takes them: signs ±1, class numbers from 0, or real numbers."""
+
+Seed: TypeAlias = int | np.random.Generator | None

@@ -1,0 +1,1 @@
+"""Tables on disk, their encoding as numbers, and generated samples."""

@@ -1,0 +1,1 @@
+"""The comparison of the thesis and the experiment of the paper."""
