@@ -1,0 +1,1 @@
+"""Linear classifiers, trained by stochastic gradient descent."""

@@ -1,0 +1,96 @@
+"""Stochastic gradient descent: one loop for every batch size."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mlbasics.core.arrays import Floats, Ints
+from mlbasics.linear.objective import Objective
+from mlbasics.linear.scores import linear_scores
+from mlbasics.linear.smoothing import smooth_risk
+from mlbasics.linear.steps import add_momentum, gradient_step
+
+PATH_NUMBERS = 2048
+"""About how many numbers an epoch keeps of the weights' path."""
+
+
+class Epoch(NamedTuple):
+    """The result of one pass: where it ended, and Q and w along the way."""
+
+    w: Floats
+    velocity: Floats
+    Q: list[float]
+    path: dict[int, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class SGD:
+    """The settings of a step. The defaults give the thesis's algorithm.
+
+    Args:
+        objective: What to minimise.
+        smoothing: λ, the weight of the newest loss in Q.
+        batch_size: The number of objects in a step.
+        momentum: μ, the share of the last direction that is kept.
+        preconditioner: P, a matrix by which each gradient is multiplied.
+    """
+
+    objective: Objective
+    smoothing: float
+    batch_size: int = 1
+    momentum: float = 0.0
+    preconditioner: Floats | None = None
+
+    def epoch(
+        self, w: Floats, velocity: Floats, Q: float, order: Ints, rates: Floats
+    ) -> Epoch:
+        r"""Present the objects in `order`, with one of `rates` for each batch.
+
+        $$ \begin{aligned}
+        & \textbf{for each } i \text{ in the order of presentation:} \\
+        & \quad \varepsilon_i := L(\langle w, x_i \rangle\, y_i) \\
+        & \quad w := w - \eta\, L'(\langle w, x_i \rangle\, y_i)\, x_i y_i \\
+        & \quad Q := (1 - \lambda)\, Q + \lambda\, \varepsilon_i
+        \end{aligned} \tag{3.10} $$
+
+        Source: thesis §3.1.
+        """
+        objective, size = self.objective, self.batch_size
+        stride = 1 + len(rates) * w.size // PATH_NUMBERS
+        answers, scores, path = objective.y[order], [], {}
+        for t, rate in enumerate(rates.tolist()):
+            batch = slice(t * size, (t + 1) * size)
+            x = objective.X.take(order[batch], axis=0)
+            f = linear_scores(x, w)
+            g = objective.gradient(w, x, answers[batch], f)
+            if self.preconditioner is not None:
+                g = self.preconditioner.dot(g)
+            if self.momentum:
+                g = velocity = add_momentum(velocity, g, self.momentum)
+            w = gradient_step(w, g, rate)
+            scores.append(f)
+            if t % stride == 0:
+                path[t] = w
+        path[len(rates) - 1] = w
+        # No step depends on Q, so the losses of the whole epoch are computed at once.
+        losses = objective.loss.value(np.concatenate(scores), answers)
+        return Epoch(w, velocity, self._smooth(Q, losses), path)
+
+    def safe_rate(self, w: Floats) -> float:
+        """Return a step size η at which one step changes a margin by about 1."""
+        X, y = self.objective.X, self.objective.y
+        at_zero = self.objective.loss.gradient(linear_scores(X[:1], 0 * w), y[:1])
+        # A step on x changes the score of u by η L′ ⟨u, Px⟩. P makes the features
+        # uncorrelated, with variance 1, so that their noise averages out in a batch.
+        if self.preconditioner is None:
+            reach = np.vdot(X, X) / len(X)
+        else:
+            reach = 1 + X.shape[1] / self.batch_size
+        return float((1 - self.momentum) / (reach * (np.abs(at_zero).max() or 1)))
+
+    def _smooth(self, Q: float, losses: Floats) -> list[float]:
+        """Return Q after each step; a batch counts with its mean loss."""
+        starts = np.arange(0, len(losses), self.batch_size)
+        means = np.add.reduceat(losses, starts) / np.diff(starts, append=len(losses))
+        return [Q := smooth_risk(Q, loss, self.smoothing) for loss in means.tolist()]
