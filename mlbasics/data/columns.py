@@ -1,0 +1,146 @@
+"""Decide what each training column holds, and read the test columns alike."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlbasics.core.arrays import Bools, Ints
+from mlbasics.data.cells import DATE, MISSING, fold, is_hex, option, shown
+from mlbasics.data.numerals import Numerals, mark_doubt, read_numerals
+from mlbasics.data.options import Options
+from mlbasics.data.table import Table
+from mlbasics.data.words import known_spellings, numbered, respelled, usual_spellings
+
+NUMBERS, CATEGORIES, CODES, LEFT_OUT = "numbers", "categories", "hex codes", "left out"
+
+_LETTER = re.compile(r"[a-fxA-FX]")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column, understood.
+
+    Attributes:
+        name: Its name in the table.
+        kind: `"numbers"`, `"categories"`, `"hex codes"` or `"left out"`.
+        values: Numbers, with NaN for a missing one; or each cell's place in `levels`.
+        levels: The distinct categories or codes, with `""` for a missing cell.
+        unit: What stood beside the numbers, such as `kg`.
+        remark: Why it is left out, or what else the user should know.
+    """
+
+    name: str
+    kind: str
+    values: NDArray[Any]
+    levels: tuple[str, ...] = ()
+    unit: str = ""
+    remark: str = ""
+
+    def take(self, rows: Bools | Ints) -> Self:
+        """Return the column with only these rows."""
+        return replace(self, values=self.values[rows])
+
+    def left_out(self, why: str) -> Self:
+        """Return the column marked as unused."""
+        return replace(self, kind=LEFT_OUT, remark=why)
+
+    @property
+    def missing(self) -> Bools:
+        """Which cells are missing."""
+        blank: Bools = (
+            np.array([not level for level in self.levels])[self.values]
+            if self.levels
+            else np.isnan(self.values)
+        )
+        return blank
+
+
+def read_column(table: Table, j: int, options: Options, kind: str | None) -> Column:
+    """Read column `j` as the given `kind`, or else as what its cells show it to be."""
+    if kind == LEFT_OUT:
+        return Column(table.names[j], kind, np.zeros(len(table)), remark="as asked")
+    if kind == CATEGORIES:
+        return _categories(table, j, options, exactly=True)
+    if kind is None and _holds_codes(table, j, options):
+        return replace(_categories(table, j, options), kind=CODES)
+    numerals = read_numerals(table, j, options)
+    if kind == NUMBERS or not numerals.words or _words_are_strays(numerals):
+        return _numbers(table, j, numerals)
+    column = _categories(table, j, options)
+    sample = list(islice(numerals.words, 200))
+    if 2 * sum(bool(DATE.fullmatch(word)) for word in sample) > len(sample):
+        return column.left_out(f"dates or times, such as {shown(sample[0])}")
+    if not np.isnan(numerals.values).all():
+        return replace(column, remark=f"numbers and words such as {shown(sample[0])}")
+    return column
+
+
+def read_column_like(table: Table, j: int, options: Options, like: Column) -> Column:
+    """Read column `j` of a test table as the training column `like` was read."""
+    if like.kind == NUMBERS:
+        column = _numbers(table, j, read_numerals(table, j, options, like.unit))
+        return replace(column, name=like.name)
+    cells = table.cells(j)
+    spelling = known_spellings(cells, like.levels, options.missing)
+    levels = tuple(dict.fromkeys((*like.levels, *spelling.values())))
+    return Column(like.name, like.kind, numbered(cells, spelling, levels), levels)
+
+
+def _numbers(table: Table, j: int, numerals: Numerals) -> Column:
+    if numerals.words:
+        word = next(iter(numerals.words))
+        raise ValueError(
+            f"{table.place(table.cells(j).index(word), j)}: {shown(word)} stands in a "
+            f"column of numbers. Mend it, count it as missing with "
+            f"{option('missing', word)}, or pass "
+            f"{option('categories', table.names[j] or str(j))}."
+        )
+    if numerals.mark is None:
+        raise mark_doubt(table, j)
+    remarks = [f"in {shown(numerals.unit)}"] * bool(numerals.unit)
+    remarks += ["decimal comma"] * (numerals.mark == ",")
+    remark = ", ".join(remarks)
+    return Column(table.names[j], NUMBERS, numerals.values, (), numerals.unit, remark)
+
+
+def _categories(
+    table: Table, j: int, options: Options, exactly: bool = False
+) -> Column:
+    cells = table.cells(j)
+    spelling = usual_spellings(cells, options.missing)
+    if exactly:
+        spelling = {cell: word and cell for cell, word in spelling.items()}
+    levels = tuple(sorted(set(spelling.values()), key=lambda word: (fold(word), word)))
+    values = numbered(cells, spelling, levels)
+    merged = respelled(spelling)
+    return Column(
+        table.names[j], CATEGORIES, values, levels, remark=merged and f"read {merged}"
+    )
+
+
+def _words_are_strays(numerals: Numerals) -> bool:
+    """Tell `12.5, 13.1, oops` from categories such as `2, 4, more`."""
+    numbers = numerals.values[~np.isnan(numerals.values)]
+    words = numerals.words.total()
+    rare = words < len(numbers) and words <= max(2, len(numbers) / 20)
+    return rare or len(numerals.words) <= 10 < len(np.unique(numbers))
+
+
+def _holds_codes(table: Table, j: int, options: Options) -> bool:
+    """Recognise hex codes, some of which look like numbers: 12e4567890, 0012345678."""
+    text = table.columns[j]
+    if not isinstance(text, str) or not _LETTER.search(text):
+        return False
+    cells = set(text.split("\n")) - MISSING - set(options.missing)
+    if not cells or not all(map(is_hex, cells)) or "".join(cells).isalpha():
+        return False
+    lettered = [cell for cell in cells if _LETTER.search(cell)]
+    widths = set(map(len, cells))
+    if len(widths) == 1 and min(widths) >= 8:
+        return bool(lettered)
+    powers = all(re.fullmatch(r"\d+[eE]\d\d?", cell) for cell in lettered)
+    return max(widths) >= 4 and 2 * len(lettered) >= len(cells) and not powers

@@ -1,0 +1,88 @@
+"""Find the columns that cannot help: row ids, and columns that never change.
+
+An id can do harm as well: in a file sorted by class it gives the class away.
+"""
+
+import re
+
+import numpy as np
+
+from mlbasics.core.arrays import Ints
+from mlbasics.data.association import correlation_ratio
+from mlbasics.data.cells import fold_name
+from mlbasics.data.columns import LEFT_OUT, NUMBERS, Column
+
+ROW_ID = "a row id"
+
+_ID_NAME = re.compile(
+    r"|(.*[ .-])?(id|uid|uuid|guid|ид)|id[ .-].*|unnamed: \d+|index|idx|key|no|#|номер"
+    r"|no ?п/п|row ?(names?|no|num|number)?|(s|sl|sr|serial)\.? ?(no|number)"
+    r"|(row|user|customer|client|patient|passenger|sample|record)(id| no| number)"
+)
+
+
+def is_id_name(name: str) -> bool:
+    """Tell `ID`, `user_id` and `PassengerId` from `acid` and `paid`."""
+    return bool(_ID_NAME.fullmatch(fold_name(re.sub(r"(?<=[a-z])I", " I", name))))
+
+
+def why_useless(columns: list[Column], rows: Ints, y: Ints, named: bool) -> list[str]:
+    """Return for each column why it should be left out, or `""` if it should not.
+
+    Args:
+        columns: The feature columns of the whole training file.
+        rows: The rows to learn from; only their labels are looked at.
+        y: The classes of those rows.
+        named: Whether the columns' names came with the table.
+    """
+    unique = [_all_different_whole_numbers(column) for column in columns]
+    reasons = []
+    for j, column in enumerate(columns):
+        present = column.values[~column.missing]
+        sizes = np.unique(present, return_counts=True)[1]
+        whole = column.kind != NUMBERS or not (present % 1).any()
+        mostly_different = whole and len(sizes) > 0.9 * len(present)
+        if column.kind == LEFT_OUT:
+            reason = column.remark
+        elif len(sizes) == 0:
+            reason = "no values"
+        elif len(sizes) == 1 and (column.kind == NUMBERS or not column.missing.any()):
+            reason = "the same in every row"
+        elif named and mostly_different and is_id_name(column.name):
+            reason = ROW_ID
+        elif column.kind != NUMBERS:
+            names_rows = mostly_different and sizes.max() <= 3 and len(present) > 3
+            reason = ROW_ID if names_rows and not column.missing.any() else ""
+        elif unique[j] and len(columns) > 1 and _counts_rows(column, first=j == 0):
+            reason = ROW_ID
+        elif unique[j] and j == 0 and sum(unique) == 1 < len(columns) and not named:
+            reason = ROW_ID if _is_serial_number(column, rows, y) else ""
+        else:
+            reason = ""
+        reasons.append(reason)
+    return reasons
+
+
+def _all_different_whole_numbers(column: Column) -> bool:
+    values = column.values
+    if column.kind != NUMBERS or len(values) < 10 or (values % 1 != 0).any():
+        return False
+    return len(np.unique(values)) == len(values)
+
+
+def _counts_rows(column: Column, first: bool) -> bool:
+    """Recognise 1, 2, 3, … in the order of the rows; in the first column, in any."""
+    low, high = column.values.min(), column.values.max()
+    if high - low + 1 != len(column.values) or 1800 < low < high < 2100:
+        return False
+    in_order = bool((np.diff(column.values) == 1).all())
+    return (first or in_order) if low in (0, 1) else (first and in_order and low > 99)
+
+
+def _is_serial_number(column: Column, rows: Ints, y: Ints) -> bool:
+    """Tell long numbers that say next to nothing about the class from a measurement."""
+    ranks = column.values[rows].argsort().argsort()
+    tenths = (10 * ranks // len(rows))[:, None] == np.arange(10)
+    explained = np.sum(correlation_ratio(tenths.astype(float), y) ** 2)
+    by_chance = 10 * y.max() / len(rows)
+    return bool(np.median(column.values) >= 10_000 and explained < 0.1 + 2 * by_chance)

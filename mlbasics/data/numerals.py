@@ -1,0 +1,128 @@
+"""Read a column of text as numbers, with either decimal mark and with units."""
+
+import math
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from mlbasics.core.arrays import Floats
+from mlbasics.data.cells import MISSING_NUMBERS, is_number, number, shown, split_unit
+from mlbasics.data.options import DECIMAL_MARKS, Options
+from mlbasics.data.table import Table
+
+_GROUP = r"[1-9]\d{0,2}"
+
+
+def _cell(pattern: str) -> re.Pattern[str]:
+    """Match a whole cell that holds `pattern`, perhaps with a sign and a unit."""
+    return re.compile(rf"^[-+−$€£¥₽]* ?(?:{pattern})(?:[^\d\n]*)$", re.MULTILINE)
+
+
+_EITHER_WAY = _cell(rf"{_GROUP}([.,])\d{{3}}")
+_HUNDREDS = _cell(r"[1-9]\d\d")
+_SHOWS = {
+    mark: _cell(
+        rf"(?!{_GROUP}\{mark}\d{{3}}(?![\deE]))"
+        rf"(?:\d+(?:[\{other} \u00a0\u202f]\d{{3}})*)?"
+        rf"\{mark}\d+(?:[eE][+-]?\d+)?|{_GROUP}(?:\{other}\d{{3}}){{2,}}"
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+class Numerals(NamedTuple):
+    """A column read as numbers.
+
+    Attributes:
+        values: NaN where a cell is missing or is no number.
+        words: The cells that are neither, each with its count.
+        unit: What most cells carry beside the number.
+        mark: The decimal mark; `None` if the table does not show which it is.
+    """
+
+    values: Floats
+    words: Counter[str]
+    unit: str = ""
+    mark: str | None = "."
+
+
+def read_numerals(table: Table, j: int, options: Options, unit: str = "") -> Numerals:
+    """Read as numbers whichever cells of column `j` are numbers, bare or in `unit`."""
+    text = table.columns[j]
+    if not isinstance(text, str):
+        codes = [number(cell) for cell in options.missing]
+        return Numerals(np.where(np.isin(text, codes), np.nan, text), Counter())
+    missing = MISSING_NUMBERS | set(options.missing)
+    mark = _decimal_mark(text, table, options)
+    if (values := _plain_numbers(text, mark, missing)) is not None:
+        return Numerals(values, Counter(), "", mark)
+    cells = text.split("\n")
+    counts = Counter(cell for cell in cells if cell not in missing)
+    parts = {cell: split_unit(cell) for cell in counts}
+    units = Counter(own for digits, own in parts.values() if own and is_number(digits))
+    unit = unit or next((u for u, n in units.items() if 2 * n > len(counts) > 1), "")
+    value = {
+        cell: number(digits if own == unit else cell, mark or ".")
+        for cell, (digits, own) in parts.items()
+    }
+    words = Counter({cell: n for cell, n in counts.items() if math.isnan(value[cell])})
+    return Numerals(np.array([value.get(c, np.nan) for c in cells]), words, unit, mark)
+
+
+def mark_doubt(table: Table, j: int) -> ValueError:
+    """Return the error for a column whose numbers can be read in two ways."""
+    cells = table.cells(j)
+    row = next(i for i, cell in enumerate(cells) if _EITHER_WAY.match(cell))
+    digits = split_unit(cells[row])[0]
+    return ValueError(
+        f"{table.place(row, j)}: {shown(cells[row])} may have a thousands separator; "
+        f"pass --decimal point if it is {number(digits, '.'):g}, or --decimal comma "
+        f"if it is {number(digits, ','):g}."
+    )
+
+
+def _plain_numbers(
+    text: str, mark: str | None, missing: frozenset[str]
+) -> Floats | None:
+    """Read the usual column quickly; give `None` if any cell needs a closer look."""
+    if "_" in text or (mark == "," and "." in text):
+        return None
+    cells = (text.replace(",", ".") if mark == "," else text).split("\n")
+    missing |= {cell.replace(",", ".") for cell in missing}
+    try:
+        values = np.array([math.nan if c in missing else float(c) for c in cells])
+    except ValueError:
+        return None
+    return None if np.isinf(values).any() else values
+
+
+def _decimal_mark(text: str, table: Table, options: Options) -> str | None:
+    """Ask the column, then the user, then the other columns."""
+    if len(own := _marks_shown([text])) == 1:
+        return own.pop()
+    doubtful = _EITHER_WAY.search(text) if "." in text or "," in text else None
+    if doubtful is None:
+        return "."
+    if options.decimal:
+        return DECIMAL_MARKS[options.decimal]
+    texts = [column for column in table.columns[:200] if isinstance(column, str)]
+    if not own and len(others := _marks_shown(texts)) == 1:
+        return others.pop()
+    # 1.234 is a fraction unless it stands among such numbers as 950.
+    return "." if doubtful[1] == "." and not _HUNDREDS.search(text) else None
+
+
+def _marks_shown(texts: list[str]) -> set[str]:
+    """Return the marks that some cell can only be using as its decimal mark."""
+    return {
+        mark
+        for mark, other in (".,", ",.")
+        for text in texts
+        if (mark in text or _repeats(other, text)) and _SHOWS[mark].search(text)
+    }
+
+
+def _repeats(mark: str, text: str) -> bool:
+    return re.search(rf"\{mark}\d\d\d\{mark}", text) is not None
