@@ -1,0 +1,145 @@
+"""Find every numbered equation in the package, with its code, tests and tasks."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+Report: TypeAlias = Callable[[str], None]
+Node: TypeAlias = ast.FunctionDef | ast.ClassDef
+
+NUMBER = r"\d+\.\d+[a-z]?"
+TAG = re.compile(rf"\\tag\{{({NUMBER})\}}")
+
+
+@dataclass
+class Definition:
+    """A function, class or method in a file of the checkout."""
+
+    file: Path
+    name: str
+    node: Node
+    lines: list[str]
+
+    @property
+    def module(self) -> str:
+        return ".".join(self.file.with_suffix("").parts).removesuffix(".__init__")
+
+    @property
+    def path(self) -> str:
+        return f"{self.module}.{self.name}"
+
+    def source(self, docstring: bool = False) -> str:
+        """Return the code as it stands in the file, by default less its docstring."""
+        first = min(part.lineno for part in [self.node, *self.node.decorator_list])
+        rows = range(first - 1, self.node.end_lineno or first)
+        hidden = range(0)
+        if ast.get_docstring(self.node) and not docstring:
+            text, *body = self.node.body
+            end = text.end_lineno or text.lineno
+            hidden = range(text.lineno - 1, end + bool(body and not self.lines[end]))
+        return textwrap.dedent(
+            "\n".join(self.lines[i] for i in rows if i not in hidden)
+        )
+
+
+@dataclass
+class Equation:
+    """A numbered equation, and everything that the book links to it."""
+
+    number: str
+    latex: str
+    summary: str
+    origin: str
+    code: Definition
+    tests: list[Definition] = field(default_factory=list)
+    tasks: list[str] = field(default_factory=list)
+    loops: str = ""
+
+    @property
+    def chapter(self) -> str:
+        return self.number.partition(".")[0]
+
+
+@dataclass
+class Catalogue:
+    """The package's definitions by dotted path, and its equations in order."""
+
+    definitions: dict[str, Definition]
+    equations: dict[str, Equation]
+
+
+def read_catalogue(root: Path, report: Report) -> Catalogue:
+    """Read the checkout at `root`, and report each equation that breaks a rule."""
+    definitions = {code.path: code for code in _definitions(root, "mlbasics")}
+    equations: dict[str, Equation] = {}
+    for code in definitions.values():
+        for equation in _equations(code, report):
+            first = equations.setdefault(equation.number, equation)
+            if first is not equation:
+                report(
+                    f"Equation {equation.number} is defined twice: in "
+                    f"{first.code.path} and in {code.path}."
+                )
+    for test in _definitions(root, "tests"):
+        for number in _marks(test.node):
+            if number in equations:
+                equations[number].tests.append(test)
+            else:
+                report(f"{test.file}: {test.name} marks the unknown equation {number}.")
+    for number, equation in equations.items():
+        if not equation.tests and not equation.tasks:
+            report(f"Equation {number} has no test and no oracle task.")
+    return Catalogue(
+        definitions, {n: equations[n] for n in sorted(equations, key=_key)}
+    )
+
+
+def _definitions(root: Path, folder: str) -> Iterator[Definition]:
+    for file in sorted((root / folder).rglob("*.py")):
+        text = file.read_text(encoding="utf-8")
+        lines = text.split("\n")
+        for name, node in _walk(ast.parse(text, file).body):
+            yield Definition(file.relative_to(root), name, node, lines)
+
+
+def _walk(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, Node]]:
+    for node in body:
+        if isinstance(node, Node):
+            yield prefix + node.name, node
+        if isinstance(node, ast.ClassDef):
+            yield from _walk(node.body, f"{prefix}{node.name}.")
+
+
+def _equations(code: Definition, report: Report) -> Iterator[Equation]:
+    docstring = ast.get_docstring(code.node) or ""
+    summary = " ".join(docstring.partition("\n\n")[0].split())
+    origin = re.search(r"^Source: (.+?)\.?$", docstring, re.MULTILINE)
+    for latex in docstring.split("$$")[1::2]:
+        if "\\tag" not in latex:
+            continue
+        numbers = TAG.findall(latex)
+        if len(numbers) == 1 and origin:
+            latex = " ".join(TAG.sub("", latex).split())
+            yield Equation(numbers[0], latex, summary, origin[1], code)
+        else:
+            report(
+                f"{code.path}: an equation needs one \\tag such as 2.5 or 2.8a, and a "
+                "line that starts with 'Source:'."
+            )
+
+
+def _marks(test: Node) -> Iterator[str]:
+    for decorator in test.decorator_list:
+        for call in ast.walk(decorator):
+            match call:
+                case ast.Call(func=ast.Attribute(attr="equation"), args=numbers):
+                    yield from (ast.unparse(number).strip("'") for number in numbers)
+
+
+def _key(number: str) -> tuple[int, int, str]:
+    chapter, place, letter = re.findall(r"(\d+)\.(\d+)(.?)", number)[0]
+    return int(chapter), int(place), letter

@@ -1,0 +1,61 @@
+"""A Markdown extension: `$…$` and `$$…$$` become MathML, and `[@2.5]` a link."""
+
+import html
+import re
+
+from markdown import Markdown
+from markdown.extensions import Extension
+from markdown.inlinepatterns import InlineProcessor
+from math_core import LatexError, LatexToMathML
+
+from book.catalogue import NUMBER, TAG, Report
+
+_FORMULA = (
+    r"(?<!\\)\$\$(?P<display>.+?)\$\$"
+    r"|(?<!\\)\$(?!\s)(?P<inline>[^$]+)(?<![\s\\])\$(?P<stop>[.,;:?]*)"
+)
+_convert = LatexToMathML(fancy_error=False).convert_with_local_state
+
+
+def _link(number: str) -> str:
+    return f'<autoref identifier="eq-{number}">({number})</autoref>'
+
+
+class _Formula(InlineProcessor):
+    def __init__(self, md: Markdown, report: Report) -> None:
+        super().__init__(_FORMULA, md)
+        self.report = report
+
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:
+        latex = m["display"] or m["inline"]
+        try:
+            markup = _convert(TAG.sub("", latex), displaystyle=bool(m["display"]))
+        except LatexError as error:
+            self.report(f"Bad TeX in {m[0]}: {error}")
+            markup = f"<code>{html.escape(latex)}</code>"
+        if m["display"]:
+            number = "".join(map(_link, TAG.findall(latex)))
+            markup = f'<span class="display"><span>{markup}</span>{number}</span>'
+        else:
+            # Punctuation goes inside, or a line could break before it.
+            markup = f'<span class="maths">{markup}{m["stop"]}</span>'
+        return self.md.htmlStash.store(markup), m.start(), m.end()
+
+
+class _Reference(InlineProcessor):
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:
+        return self.md.htmlStash.store(_link(m[1])), m.start(), m.end()
+
+
+class Maths(Extension):
+    """Render maths at build time, so that a page needs no script to show it."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        md.ESCAPED_CHARS.append("$")
+        # After code spans (190), and before backslash escapes (180).
+        md.inlinePatterns.register(_Formula(md, self.report), "formula", 189)
+        md.inlinePatterns.register(_Reference(rf"\[@({NUMBER})\]", md), "number", 179)

@@ -1,0 +1,166 @@
+"""Run each page's code from top to bottom, and put the results in its text."""
+
+import contextlib
+import io
+import multiprocessing
+import os
+import re
+import shlex
+import site
+import subprocess
+import sys
+import tempfile
+import textwrap
+import traceback
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+
+from threadpoolctl import threadpool_limits
+
+from book.figures import Figures
+from book.markup import block, fence, outside_fences, table
+
+_VALUE = re.compile(r"\{\{ (?P<value>[^\n]+?) \}\}")
+_LIVE = outside_fences(
+    r"^(?P<slashes>/{3,}) (?P<kind>figure|slider)(?: start=(?P<start>\d+))?"
+    r"(?P<alt>[^\n]*)\n(?P<caption>(?s:.*?))^(?P=slashes)$|" + _VALUE.pattern
+)
+_PROGRAMS = {"python": [], "mlbasics": ["-m", "mlbasics"], "pytest": ["-m", "pytest"]}
+
+
+@dataclass
+class Result:
+    """A page after its code has run."""
+
+    text: str
+    images: dict[str, bytes] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+
+
+_finished: dict[str, tuple[tuple[str, float], Result]] = {}
+
+
+def run_pages(root: Path, texts: dict[str, str]) -> dict[str, Result]:
+    """Run the pages side by side. `mkdocs serve` reruns only those that changed."""
+    library = max(file.stat().st_mtime for file in root.glob("mlbasics/**/*.py"))
+    with ProcessPoolExecutor(
+        max_workers=min(os.cpu_count() or 1, 8),
+        mp_context=multiprocessing.get_context("spawn"),
+        initializer=site.addsitedir,
+        initargs=(str(Path(__file__).parents[1]),),
+    ) as pool:
+        jobs = {
+            path: pool.submit(run_page, root / "docs", path, text)
+            for path, text in texts.items()
+            if path not in _finished or _finished[path][0] != (text, library)
+        }
+        for path, job in jobs.items():
+            _finished[path] = (texts[path], library), job.result()
+    return {path: _finished[path][1] for path in texts}
+
+
+def run_page(docs: Path, path: str, text: str) -> Result:
+    """Run one page in an empty folder of its own, and stop at its first fault."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        warnings.catch_warnings(),
+        threadpool_limits(1),
+        Figures(path) as figures,
+    ):
+        warnings.simplefilter("error", UserWarning)
+        warnings.simplefilter("error", RuntimeWarning)
+        page = _Page(docs, path, figures)
+        try:
+            text = _LIVE.sub(page.expand, text)
+            figures.check_all_placed()
+        except (Exception, SystemExit) as error:
+            fault = f"line {page.line}: {_explain(error)}"
+            return Result(f"# {path}\n\n{fence(fault, 'text')}", faults=[fault])
+    return Result(text, figures.images)
+
+
+class _Page:
+    def __init__(self, docs: Path, path: str, figures: Figures) -> None:
+        self.file, self.figures, self.line = docs / path, figures, 1
+        # A real module, so that a page can define dataclasses and pickle its models.
+        sys.modules["page"] = ModuleType("page")
+        self.names = vars(sys.modules["page"])
+        self.names.update(table=table, DOCS=docs)
+
+    def expand(self, match: re.Match[str]) -> str:
+        self.line = match.string.count("\n", 0, match.start()) + 1
+        if match["ticks"]:
+            code = textwrap.dedent(match["code"])
+            parts = self._fence(match["info"].split(), code)
+            if parts is None:
+                return match[0]
+            return textwrap.indent("\n\n".join(parts), match["indent"])
+        if match["kind"]:
+            alt = _VALUE.sub(self._value, match["alt"]).strip(" |")
+            caption = _VALUE.sub(self._value, match["caption"]).strip()
+            return self.figures.place(match["kind"], alt, caption, match["start"])
+        return self._value(match)
+
+    def _value(self, match: re.Match[str]) -> str:
+        value = str(eval(f"f'''{{ {match['value']}}}'''", self.names))
+        return re.sub(r"^-(?=\d)", "−", value)
+
+    def _fence(self, info: list[str], code: str) -> list[str] | None:
+        """Return what takes the place of a fenced block, or None if it is not run."""
+        match info:
+            case ["python", "run"]:
+                return [fence(code), *self._execute(code)]
+            case ["python", "fold"]:
+                folded = block("details | Code\n    type: code", fence(code))
+                return [folded, *self._execute(code)]
+            case ["python", "hide"]:
+                return self._execute(code)
+            case [language, option] if option.startswith("file="):
+                name = option.removeprefix("file=")
+                Path(name).write_text(code, encoding="utf-8")
+                return [fence(code, f'{language} title="{name}"')]
+            case ["console", "run" | "fails" as mode]:
+                lines = code.strip().splitlines()
+                session = [_command(line, fails=mode == "fails") for line in lines]
+                return [fence("\n".join(session), "console")]
+            case [_, option, *_] if "=" not in option and "{" not in info[0]:
+                raise ValueError(f"A block cannot be marked {' '.join(info)!r}.")
+        return None
+
+    def _execute(self, code: str) -> list[str]:
+        # The blank lines make a traceback give the line of the Markdown file.
+        program = compile("\n" * self.line + code, self.file, "exec")
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            exec(program, self.names)
+        output = printed.getvalue()
+        return [fence(output, "{ .text .output .no-copy }")] if output.strip() else []
+
+
+def _command(line: str, fails: bool) -> str:
+    """Run a line such as `$ mlbasics check mine.py`; return it with its output."""
+    program, *arguments = shlex.split(line.removeprefix("$ "))
+    if program not in _PROGRAMS:
+        raise ValueError(f"A page may run {list(_PROGRAMS)}, not {program!r}.")
+    done = subprocess.run(
+        [sys.executable, *_PROGRAMS[program], *arguments],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PYTHONUTF8": "1", "COLUMNS": "88"},
+    )
+    if bool(done.returncode) != fails:
+        raise RuntimeError(
+            f"`{line}` ended with status {done.returncode}:\n{done.stdout}{done.stderr}"
+        )
+    return f"{line}\n{done.stdout}{done.stderr if fails else ''}".rstrip()
+
+
+def _explain(error: BaseException) -> str:
+    """Return the traceback without the frames of the build's own code."""
+    trace = traceback.TracebackException.from_exception(error)
+    tools = str(Path(__file__).parent)
+    trace.stack[:] = [f for f in trace.stack if not f.filename.startswith(tools)]
+    return "".join(trace.format()).strip()

@@ -1,0 +1,1 @@
+"""Pictures of what the methods do, each drawn by one call."""
