@@ -85,7 +85,7 @@ def check_gradient(
     ]
     place, sign = f"f = {f[worst]:.4g}, y = {y[worst[0]]:g}", 1.0
     if f.ndim == 1 and checked is not loss:
-        sign = y[worst]
+        sign = float(y[worst])
         place = f"M = {sign * f[worst]:.4g}"
     raise AssertionError(
         f"At {place} the derivative is given as {sign * returned[worst]:.6g}, but the "

@@ -29,7 +29,7 @@ class Tanh:
         return np.tanh(z)
 
     def derivative(self, z: Floats) -> Floats:
-        return 1 - np.tanh(z) ** 2
+        return 1 - self.value(z) ** 2
 
 
 @dataclass(frozen=True)

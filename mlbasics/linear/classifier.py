@@ -25,6 +25,7 @@ from mlbasics.core.risk import minimise_risk
 from mlbasics.core.scaling import Scaler
 from mlbasics.core.validation import cross_validation_risk
 from mlbasics.linear.descent import Descent
+from mlbasics.linear.first_rate import first_rate
 from mlbasics.linear.history import History
 from mlbasics.linear.objective import Objective
 from mlbasics.linear.penalties import PENALTIES, Penalty
@@ -115,6 +116,10 @@ class SGDClassifier(LossClassifier):
             check_choice(switch, getattr(self, switch), [True, False])
         rng, self.history_ = generator(self.random_state), History()
         self.scaler_ = Scaler.fit(X) if self.scale else None
+        if not self.scale and np.abs(X).max() > 1e150:
+            raise ValueError(
+                "The squares of features above 1e150 overflow; scale them."
+            )
         objective = self._objective(X, targets)
         per_class = () if len(self.classes_) == 2 else (len(self.classes_),)
         w = resolve("init", self.init, STARTS)((X.shape[1] + 1, *per_class), rng)
@@ -178,7 +183,11 @@ class SGDClassifier(LossClassifier):
 
     def _descent(self, objective: Objective, w: Floats, rng: Generator) -> Descent:
         sgd = self._sgd(objective)
-        rate = sgd.safe_rate(w) if self.learning_rate == "auto" else self.learning_rate
+        rate = (
+            first_rate(sgd, w, cautious=not self.decay)
+            if self.learning_rate == "auto"
+            else self.learning_rate
+        )
         return Descent(
             sgd,
             resolve("order", self.order, ORDERS),

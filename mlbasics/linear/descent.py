@@ -20,6 +20,9 @@ from mlbasics.linear.sgd import SGD
 from mlbasics.linear.smoothing import Stop
 from mlbasics.linear.steps import adapt_rate, falling_rates
 
+MOST_UNDONE = 60
+"""After this many undone epochs in a row the step is 10⁻³¹ of what it was: give up."""
+
 
 class Point(NamedTuple):
     """Weights, with their scores, losses and penalised risk on the whole sample."""
@@ -47,12 +50,13 @@ class Descent:
 
     def __call__(self, w: Floats) -> Floats:
         """Descend from `w`, and return the weights at which the run stops."""
-        Q, weights, last = [], [], slice(-self.patience - 1, None)
+        Q: list[float] = []
+        weights: list[Floats] = []
         for point, level in islice(self._epochs(w), self.max_epochs):
-            Q.append(level)
-            weights = [*weights, point.w][last]
-            judged = self.stop if len(Q) > self.patience else None
-            if judged and judged(Q[last], weights, self.tolerance):
+            Q = [*Q[-self.patience :], level]
+            weights = [*weights[-self.patience :], point.w]
+            ready = len(Q) > self.patience
+            if ready and self.stop and self.stop(Q, weights, self.tolerance):
                 break
         else:
             self._warn_unsettled()
@@ -65,7 +69,8 @@ class Descent:
         point, rate, velocity = self._measure(w), self.rate, np.zeros_like(w)
         y, Q = self.sgd.objective.y, empirical_risk(point.losses)
         self.history.start(w, Q)
-        while rate > 1e-30 * self.rate:
+        undone = 0
+        while undone < MOST_UNDONE:
             order = check_order(self.order(y, point.losses, self.rng), len(y))
             steps = math.ceil(len(order) / self.sgd.batch_size)
             rates = falling_rates(rate, steps) if self.decay else np.full(steps, rate)
@@ -76,16 +81,15 @@ class Descent:
                 before = point.risk if point.w.any() or point.risk else math.inf
                 rate = adapt_rate(rate, before, reached.risk)
                 if not reached.risk <= before + self.tolerance * abs(before):
-                    velocity = np.zeros_like(w)
-                    continue  # The epoch is undone, and tried with the shorter step.
+                    velocity, undone = np.zeros_like(w), undone + 1
+                    continue  # Try again from the same point, with the shorter step.
             if not math.isfinite(reached.risk):
                 break
-            point, velocity, Q = reached, epoch.velocity, epoch.Q[-1]
+            point, velocity, Q, undone = reached, epoch.velocity, epoch.Q[-1], 0
             self.history.add_steps(epoch.Q, epoch.path)
-            self.history.add_epoch(point.risk, error_count(point.f, y), rates[0])
+            self.history.add_epoch(point.risk, error_count(point.f, y), float(rates[0]))
             # Under decay, Q mostly shows the noise of the epoch's first, long steps.
             yield point, point.risk if self.decay else float(np.mean(epoch.Q))
-            rate = max(rate, 1e-20 * self.rate)
         raise self._divergence()
 
     def _measure(self, w: Floats) -> Point:

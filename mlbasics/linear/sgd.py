@@ -77,18 +77,6 @@ class SGD:
         losses = objective.loss.value(np.concatenate(scores), answers)
         return Epoch(w, velocity, self._smooth(Q, losses), path)
 
-    def safe_rate(self, w: Floats) -> float:
-        """Return a step size η at which one step changes a margin by about 1."""
-        X, y = self.objective.X, self.objective.y
-        at_zero = self.objective.loss.gradient(linear_scores(X[:1], 0 * w), y[:1])
-        # A step on x changes the score of u by η L′ ⟨u, Px⟩. P makes the features
-        # uncorrelated, with variance 1, so that their noise averages out in a batch.
-        if self.preconditioner is None:
-            reach = np.vdot(X, X) / len(X)
-        else:
-            reach = 1 + X.shape[1] / self.batch_size
-        return float((1 - self.momentum) / (reach * (np.abs(at_zero).max() or 1)))
-
     def _smooth(self, Q: float, losses: Floats) -> list[float]:
         """Return Q after each step; a batch counts with its mean loss."""
         starts = np.arange(0, len(losses), self.batch_size)

@@ -38,8 +38,7 @@ def preconditioner(X: Floats, gamma: float) -> Floats:
     # D bounds the step along directions in which only the penalty pulls.
     D = 0.001 * np.diag(S)
     D[1:] += (1 + 20 * gamma) / len(X)
-    P: Floats = np.linalg.inv(S + np.diag(D))
-    return P
+    return np.asarray(np.linalg.inv(S + np.diag(D)))
 
 
 def falling_rates(rate: float, steps: int) -> Floats:
