@@ -1,0 +1,1 @@
+"""Metric classifiers: an object belongs with the objects near it."""

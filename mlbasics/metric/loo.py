@@ -1,0 +1,105 @@
+"""Choose k or h by leave-one-out. One search serves every value."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlbasics.core.arrays import Bools
+from mlbasics.core.checks import check_features, encode_labels
+from mlbasics.metric.classifier import Weight, gamma
+from mlbasics.metric.curve import Curve
+from mlbasics.metric.settings import build_index, check_k
+from mlbasics.metric.ties import best_class, class_shares
+from mlbasics.metric.weights import (
+    RankWeights,
+    RankWeightsLike,
+    knn_weight,
+    resolve_rank_weights,
+)
+from mlbasics.search.distances import Metric
+from mlbasics.search.index import Index
+from mlbasics.search.neighbours import Neighbours
+
+
+def loo_k(
+    X: ArrayLike,
+    y: ArrayLike,
+    max_k: int | None = None,
+    *,
+    rank_weights: RankWeightsLike = None,
+    metric: str | Metric = "euclidean",
+    ties: str = "share",
+    search: str = "auto",
+) -> Curve:
+    """Return the leave-one-out errors of `KNNClassifier` for k = 1, …, `max_k`.
+
+    `max_k` is by default 50, or ℓ − 1 if that is less. The other arguments are the
+    classifier's.
+    """
+    index = _index(X, y, metric, search, ties)
+    max_k = largest_k(max_k, len(index) - 1)
+    return knn_curve(index, max_k, resolve_rank_weights(rank_weights, max_k))
+
+
+def largest_k(max_k: int | None, most: int) -> int:
+    """Return the largest k to try, given the most that the sample allows."""
+    return check_k(max(min(50, most), 1) if max_k is None else max_k, most, "max_k")
+
+
+def knn_curve(index: Index, max_k: int, w: RankWeights | None) -> Curve:
+    """Count the errors of k nearest neighbours, with the rank weights `w` if any."""
+    if w is not None:
+        nearest = knn_weight(1, None)
+        return rank_curve(index, max_k, lambda k: (knn_weight(k, w), nearest))
+
+    def mistakes(neighbours: Neighbours) -> Bools:
+        # Γ for k neighbours is Γ for k − 1 and one more vote.
+        votes = (shares.cumsum(axis=2) for shares in class_shares(neighbours))
+        answers = np.concatenate([best_class(part, axis=0) for part in votes])
+        wrong: Bools = answers != index.y[neighbours.queries, None]
+        return wrong
+
+    wrong = index.nearest(index.left_out(), max_k, mistakes)
+    return Curve.count("k", np.arange(1, max_k + 1), wrong, np.zeros_like(wrong))
+
+
+def rank_curve(
+    index: Index,
+    max_k: int,
+    weights: Callable[[int], tuple[Weight, Weight]],
+    spare: int = 0,
+) -> Curve:
+    """Count the errors of any family of weights.
+
+    Args:
+        index: The training sample.
+        max_k: The largest k to try.
+        weights: Gives for each k the weight, and the weight for an empty window.
+        spare: How many neighbours after the k-th the weight looks at.
+    """
+
+    def outcome(neighbours: Neighbours, k: int) -> Bools:
+        weight, otherwise = weights(k)
+        scores = gamma(neighbours, weight)
+        if (empty := ~scores.any(axis=1)).any():
+            scores[empty] = gamma(neighbours, otherwise)[empty]
+        return np.column_stack(
+            [best_class(scores) != index.y[neighbours.queries], empty]
+        )
+
+    ks = np.arange(1, max_k + 1)
+    found = index.nearest(
+        index.left_out(),
+        max_k + spare,
+        lambda near: np.stack([outcome(near, k) for k in ks.tolist()], axis=2),
+    )
+    return Curve.count("k", ks, wrong=found[:, 0], empty=found[:, 1])
+
+
+def _index(
+    X: ArrayLike, y: ArrayLike, metric: str | Metric, search: str, ties: str = "share"
+) -> Index:
+    X = check_features(X)
+    classes, codes = encode_labels(y, len(X))
+    return build_index(X, codes, len(classes), metric, search, ties)

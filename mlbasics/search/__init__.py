@@ -1,0 +1,1 @@
+"""Distances, and the exact neighbour search that the metric classifiers run on."""

@@ -1,0 +1,114 @@
+"""Distances between objects.
+
+Each takes the features along the last axis and broadcasts over the others, so one
+call measures two vectors, a list of pairs or a whole table.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from mlbasics.core.arrays import Floats
+from mlbasics.core.parameters import check_number
+
+Metric: TypeAlias = Callable[[Floats, Floats], Floats]
+
+
+def euclidean(u: Floats, x: Floats) -> Floats:
+    r"""Measure along the straight line.
+
+    $$ \rho(u, x) = \sqrt{\sum_{j=1}^{n} (u_j - x_j)^2} \tag{2.1a} $$
+
+    Source: thesis §2.
+    """
+    return _within_range(lambda d: np.sqrt(_sum_of_squares(d)), u - x)
+
+
+def manhattan(u: Floats, x: Floats) -> Floats:
+    r"""Add up the differences in all features.
+
+    $$ \rho(u, x) = \sum_{j=1}^{n} |u_j - x_j| \tag{2.1b} $$
+
+    Source: not in the thesis.
+    """
+    distances: Floats = np.einsum("...j->...", np.abs(u - x))
+    return distances
+
+
+@dataclass(frozen=True)
+class Minkowski:
+    r"""The family that holds Manhattan distance (p = 1) and Euclidean (p = 2).
+
+    $$ \rho(u, x) = \Bigl(\sum_{j=1}^{n} |u_j - x_j|^p\Bigr)^{1/p} \tag{2.1c} $$
+
+    Source: not in the thesis.
+    """
+
+    p: float
+
+    def __post_init__(self) -> None:
+        check_number("p", self.p)
+
+    def __call__(self, u: Floats, x: Floats) -> Floats:
+        p = self.p
+        return _within_range(lambda d: (d**p).sum(axis=-1) ** (1 / p), abs(u - x), p)
+
+
+def chebyshev(u: Floats, x: Floats) -> Floats:
+    r"""Take the greatest difference in any feature.
+
+    $$ \rho(u, x) = \max_j |u_j - x_j| \tag{2.1d} $$
+
+    Source: not in the thesis.
+    """
+    distances: Floats = np.abs(u - x).max(axis=-1)
+    return distances
+
+
+def cosine(u: Floats, x: Floats) -> Floats:
+    r"""Compare directions and ignore lengths. A zero vector is at 1 from everything.
+
+    $$ \rho(u, x) = 1 - \frac{\langle u, x \rangle}{\|u\| \, \|x\|}
+    = \frac{1}{2} \Bigl\| \frac{u}{\|u\|} - \frac{x}{\|x\|} \Bigr\|^2 \tag{2.1e} $$
+
+    Source: not in the thesis.
+    """
+    # The second form keeps its digits where the angle is small.
+    distances = _sum_of_squares(directions(u) - directions(x)) / 2
+    return np.where(u.any(axis=-1) & x.any(axis=-1), distances, 1.0)
+
+
+METRICS: dict[str, Metric] = {
+    "euclidean": euclidean,
+    "manhattan": manhattan,
+    "chebyshev": chebyshev,
+    "cosine": cosine,
+}
+
+
+def directions(x: Floats) -> Floats:
+    """Scale each vector to length 1; a zero vector stays zero."""
+    largest = np.abs(x).max(axis=-1, keepdims=True)
+    x = x / np.where(largest > 0, largest, 1)
+    x /= np.sqrt(_sum_of_squares(x))[..., None].clip(min=1)
+    return x
+
+
+def _sum_of_squares(d: Floats) -> Floats:
+    total: Floats = np.einsum("...j,...j->...", d, d)
+    return total
+
+
+def _within_range(norm: Callable[[Floats], Floats], d: Floats, p: float = 2) -> Floats:
+    """Apply `norm`, and again on rescaled differences where powers leave float64."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        lengths = np.asarray(norm(d))
+        lost = (lengths <= 2.0 ** (-900 / p)) | (lengths == np.inf)
+        if lost.any():
+            largest = np.abs(d[lost]).max(axis=-1)
+            # A power of two changes no digit, but only moderate p can afford its slack.
+            unit = np.ldexp(0.5, np.frexp(largest)[1]) if p < 500 else largest + 5e-324
+            lengths[lost] = unit * norm(d[lost] / unit[:, None])
+    return lengths[()]

@@ -1,0 +1,185 @@
+"""The training sample, ready to be searched. This is all that the formulas see."""
+
+import copy
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlbasics.core.arrays import Floats, Ints
+from mlbasics.search.blocks import blocks, runs
+from mlbasics.search.distances import Metric
+from mlbasics.search.neighbours import Neighbours, Queries, Window, class_sums
+from mlbasics.search.plain import Pairs, Search
+from mlbasics.search.repeats import Repeats
+
+Rows: TypeAlias = NDArray[Any]
+"""An array with one row per query."""
+
+
+class Index:
+    """Training objects, with the equal objects of a class merged into one point.
+
+    A result for all queries at once could be as large as m × ℓ. So a search takes a
+    function, applies it to one block of neighbours at a time, and joins the answers.
+    """
+
+    def __init__(
+        self,
+        X: Floats,
+        y: Ints,
+        classes: int,
+        metric: Metric,
+        search: Callable[[Floats, Metric], Search],
+        shared: bool = True,
+    ) -> None:
+        self.y, self.classes, self.shared = y, classes, shared
+        self.metric, self.method = metric, search
+        self.repeats = Repeats.find(X, y)
+        self.first = self.repeats.first
+        self.points, self.labels = X.take(self.first, axis=0), y[self.first]
+        self.search = search(self.points, metric)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def objects(self, rows: Ints | slice = slice(None)) -> Floats:
+        """Return the training objects in these rows."""
+        return self.points[self.repeats.group[rows]]
+
+    def subset(self, rows: Ints) -> "Index":
+        """Return the index of these training rows alone."""
+        settings = self.classes, self.metric, self.method, self.shared
+        return Index(self.objects(rows), self.y[rows], *settings)
+
+    def by_row(self) -> "Index":
+        """Return the same index, with ties going to the earlier row."""
+        index = copy.copy(self)
+        index.shared = False
+        return index
+
+    def left_out(self) -> Queries:
+        """Return the training objects as queries, each hidden from its own search."""
+        return Queries(self.objects(), np.arange(len(self)))
+
+    def nearest(
+        self, queries: Queries, k: int, then: Callable[[Neighbours], Rows]
+    ) -> Rows:
+        """Apply `then` to the k nearest objects of each query, or to all if fewer."""
+        hidden = queries.own is not None
+        k = min(k, len(self) - hidden)
+        first, group = self._distinct(queries, by_row=not self.shared)
+        queries = queries[first]
+        found = self.search.pairs(queries.points, min(k + hidden, len(self.points)), 0)
+        ranked = (
+            self._rank(part, queries.own, k, first)
+            for pairs in found
+            for part in _parts(pairs, k + self.classes)
+        )
+        return _join(((near.queries, then(near)) for near in ranked), first, group)
+
+    def within(
+        self, queries: Queries, radius: float, then: Callable[[Window], Rows]
+    ) -> Rows:
+        """Apply `then` to the objects no farther than `radius` from each query."""
+        first, group = self._distinct(queries, by_row=False)
+        queries = queries[first]
+        found = self.search.pairs(queries.points, 0, radius)
+        windows = (self._window(pairs, queries.own, radius, first) for pairs in found)
+        return _join(((near.queries, then(near)) for near in windows), first, group)
+
+    def _distinct(self, queries: Queries, by_row: bool) -> tuple[Ints, Ints]:
+        """Return one query of each kind, and the kind of each query."""
+        if queries.own is None and len(queries.points) > 1:
+            repeats = Repeats.find(queries.points)
+            return repeats.first, repeats.group
+        if queries.own is None or by_row:
+            return np.arange(len(queries.points)), np.arange(len(queries.points))
+        points = self.repeats.group[queries.own]
+        return np.unique(points, return_index=True, return_inverse=True)[1:]
+
+    def _counts(self, pairs: Pairs, own: Ints | None) -> Ints:
+        """Return how many objects each pair stands for, without the query itself."""
+        counts = self.repeats.counts.take(pairs.point)
+        if own is not None:
+            counts -= pairs.point == self.repeats.group[own[pairs.block]][pairs.query]
+        return counts
+
+    def _window(
+        self, pairs: Pairs, own: Ints | None, radius: float, numbers: Ints
+    ) -> Window:
+        block, query, point, distances = pairs
+        counts = self._counts(pairs, own)
+        near = np.flatnonzero((distances <= radius) & (counts > 0))
+        # One order of summation, whichever search ran.
+        near = near[np.argsort((query * len(self.points) + point)[near], kind="stable")]
+        cells = query[near] * self.classes + self.labels[point[near]]
+        shape = len(block), self.classes
+        return Window(numbers[block], distances[near], counts[near], cells, shape)
+
+    def _rank(
+        self, pairs: Pairs, own: Ints | None, k: int, numbers: Ints
+    ) -> Neighbours:
+        """Sort each query's pairs, and deal their objects into k ranks."""
+        m, counts = len(pairs.block), self._counts(pairs, own)
+        order = np.argsort(pairs.distances)
+        order = order[np.argsort(pairs.query.astype(np.uint16)[order], kind="stable")]
+        query, distances = pairs.query[order], pairs.distances[order]
+        ends = np.cumsum(counts[order])
+        kth = distances[np.searchsorted(ends, _before(query, ends, m) + k)]
+        near = order[distances <= kth[query]]
+        query, point = pairs.query[near], pairs.point[near]
+        distances, counts, rows = pairs.distances[near], counts[near], self.first[point]
+
+        if not self.shared:  # a point becomes its earliest rows, which compete singly
+            copies = np.minimum(self.repeats.counts[point], k + 1)
+            rows = self.repeats.rows[runs(self.repeats.starts[point], copies)]
+            query, distances = query.repeat(copies), distances.repeat(copies)
+            counts = np.ones_like(rows)
+            if own is not None:
+                counts -= rows == own[pairs.block][query]
+        tied = (distances[1:] == distances[:-1]) & (query[1:] == query[:-1])
+        if tied.any():
+            # Sorting ties by class makes the table the same for any order of the rows.
+            key = self.y[rows] if self.shared else rows.copy()
+            key[1:] += np.cumsum(~tied) * max(len(self), self.classes)
+            order = np.argsort(key, kind="stable")
+            rows, counts = rows[order], counts[order]
+
+        ends = np.cumsum(counts)
+        room = (_before(query, ends, m) + k)[query] - (ends - counts)
+        taken = np.minimum(np.maximum(room, 0), counts)
+        over = np.flatnonzero(taken < counts) if self.shared else taken[:0]
+        cells = query[over] * self.classes + self.y[rows[over]]
+        beyond = class_sums(cells, counts[over] - taken[over], (m, self.classes))
+        rows = rows.repeat(taken).reshape(m, k)
+        distances = distances.repeat(taken).reshape(m, k)
+        block = numbers[pairs.block]
+        return Neighbours(block, distances, self.y[rows], rows, beyond, self.shared)
+
+
+def _before(query: Ints, ends: Ints, m: int) -> Ints:
+    """Return how many objects the earlier queries of a sorted list of pairs have."""
+    before = ends[np.searchsorted(query, np.arange(m)) - 1]
+    before[0] = 0
+    return before
+
+
+def _parts(pairs: Pairs, width: int) -> Iterable[Pairs]:
+    """Cut a block that would be too large with `width` numbers for each query."""
+    for part in blocks(len(pairs.block), width, scale=4):
+        if part.stop - part.start >= len(pairs.block):
+            yield pairs
+        else:
+            at = np.flatnonzero((part.start <= pairs.query) & (pairs.query < part.stop))
+            query = pairs.query[at] - part.start
+            yield Pairs(pairs.block[part], query, pairs.point[at], pairs.distances[at])
+
+
+def _join(answers: Iterable[tuple[Ints, Rows]], first: Ints, group: Ints) -> Rows:
+    """Put the blocks' answers in order, and repeat them for the repeated queries."""
+    numbers, parts = zip(*answers, strict=True)
+    place = np.empty_like(first)
+    place[group[np.concatenate(numbers)]] = np.arange(len(first))
+    return np.concatenate(parts).take(place[group], axis=0)

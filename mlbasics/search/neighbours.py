@@ -1,0 +1,102 @@
+"""What a search hands to the formulas: the neighbours of a block of queries."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from mlbasics.core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """Objects to classify. For training objects, `own` is the row to leave out."""
+
+    points: Floats
+    own: Ints | None = None
+
+    def __getitem__(self, which: Ints) -> Self:
+        own = None if self.own is None else self.own[which]
+        return type(self)(self.points.take(which, axis=0), own)
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    r"""The k nearest training objects of m queries, nearest first.
+
+    $$ \rho(u, x_u^{(1)}) \le \rho(u, x_u^{(2)}) \le \dots \le \rho(u, x_u^{(k)})
+    \tag{2.1f} $$
+
+    Source: thesis §2.
+
+    Attributes:
+        queries: The number of each query, (m,).
+        distances: ρ(u, x_u^(i)), (m, k).
+        classes: y_u^(i), (m, k).
+        rows: The training row of each neighbour, (m, k). Where ranks are shared, one
+            row stands for all its copies.
+        beyond: How many more objects of each class are as near as the k-th,
+            (m, classes).
+        shared: Whether objects at equal distance share their ranks.
+    """
+
+    queries: Ints
+    distances: Floats
+    classes: Ints
+    rows: Ints
+    beyond: Floats
+    shared: bool
+
+    @property
+    def ranks(self) -> Ints:
+        """The ranks i = 1, …, k."""
+        return np.arange(1, self.distances.shape[1] + 1)
+
+    def sum_by_class(self, values: Floats) -> Floats:
+        """Add up a value per neighbour into a sum per query and class."""
+        m, classes = self.beyond.shape
+        cells = self.classes + classes * np.arange(m)[:, None]
+        return class_sums(cells.ravel(), values.ravel(), (m, classes))
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """The training objects within a radius of m queries, as a list of pairs.
+
+    Attributes:
+        queries: The number of each query, (m,).
+        distances: ρ of each pair.
+        counts: How many equal objects each pair stands for.
+        cells: The place of each pair in a table of queries by classes, read row by row.
+        shape: That table's shape, (m, classes).
+    """
+
+    queries: Ints
+    distances: Floats
+    counts: Ints
+    cells: Ints
+    shape: tuple[int, int]
+
+    def sum_by_class(self, values: Floats) -> Floats:
+        """Add up a value per neighbour into a sum per query and class."""
+        return class_sums(self.cells, values * self.counts, self.shape)
+
+    def narrowed(self, radius: float) -> Self:
+        """Drop the pairs beyond `radius`."""
+        near = np.flatnonzero(self.distances <= radius)
+        if len(near) == len(self.distances):
+            return self
+        kept = self.distances[near], self.counts[near], self.cells[near]
+        return type(self)(self.queries, *kept, self.shape)
+
+    def least_distances(self) -> Floats:
+        """Return for each pair the distance from its query to the nearest object."""
+        query, least = self.cells // self.shape[1], np.full(self.shape[0], np.inf)
+        np.minimum.at(least, query, self.distances)
+        return least[query]
+
+
+def class_sums(cells: Ints, values: Floats | Ints, shape: tuple[int, int]) -> Floats:
+    """Add each value to its cell of a table, whose cells are numbered row by row."""
+    sums = np.bincount(cells, values, minlength=shape[0] * shape[1])
+    return sums.astype(np.float64, copy=False).reshape(shape)

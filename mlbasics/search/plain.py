@@ -1,0 +1,97 @@
+"""The plain search: measure every distance, a block of queries at a time.
+
+It works for any metric, and every faster search must agree with it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from mlbasics.core.arrays import Floats, Ints
+from mlbasics.search.blocks import blocks
+from mlbasics.search.distances import Metric
+
+
+class Pairs(NamedTuple):
+    """What a search found for one block of queries, as a list of measured pairs.
+
+    Attributes:
+        block: The numbers of the block's queries.
+        query: For each pair, its query's place in `block`.
+        point: For each pair, the number of its training point.
+        distances: For each pair, ρ.
+    """
+
+    block: Ints
+    query: Ints
+    point: Ints
+    distances: Floats
+
+
+class Search(Protocol):
+    """A way to find the training points near each query."""
+
+    def pairs(self, U: Floats, k: int, radius: float) -> Iterator[Pairs]:
+        """Find the points no farther than the k-th nearest, or than `radius` if k = 0.
+
+        Farther points may be among them. Each query is in exactly one block.
+        """
+
+
+@dataclass(frozen=True, eq=False)
+class PlainSearch:
+    """Compare each query with every training point."""
+
+    points: Floats
+    metric: Metric
+
+    def pairs(self, U: Floats, k: int, radius: float) -> Iterator[Pairs]:
+        r"""Measure a block of queries against all points, and keep the near ones.
+
+        $$ N_k(u) = \bigl\{ x_i : \rho(u, x_i) \le \rho(u, x_u^{(k)}) \bigr\}
+        \tag{7.1} $$
+
+        Source: not in the thesis.
+        """
+        for block in blocks(len(U), len(self.points)):
+            table = distance_table(self.metric, U[block], self.points)
+            limit = kth_smallest(table, k)[:, None] if k else radius
+            near = np.flatnonzero(table <= limit)
+            query, point = np.divmod(near, len(self.points))
+            yield Pairs(np.arange(len(U))[block], query, point, table.ravel()[near])
+
+
+def kth_smallest(table: Floats, k: int) -> Floats:
+    """Return the k-th smallest number of each row."""
+    return table.min(axis=1) if k == 1 else np.partition(table, k - 1)[:, k - 1]
+
+
+def distance_table(metric: Metric, U: Floats, X: Floats) -> Floats:
+    """Return ρ(u, x) for each row u of `U` and each row x of `X`."""
+    table = np.empty((len(U), len(X)))
+    for columns in blocks(*X.shape):
+        for rows in blocks(len(U), X[columns].size):
+            table[rows, columns] = _checked(metric, U[rows, None], X[None, columns])
+    return table
+
+
+def measure(metric: Metric, U: Floats, X: Floats, query: Ints, point: Ints) -> Floats:
+    """Return ρ for each listed pair of a row of `U` and a row of `X`."""
+    distances = np.empty(len(query))
+    for part in blocks(len(query), 2 * X.shape[1]):
+        u, x = U.take(query[part], axis=0), X.take(point[part], axis=0)
+        distances[part] = _checked(metric, u, x)
+    return distances
+
+
+def _checked(metric: Metric, u: Floats, x: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        distances = metric(u, x)
+    if not (distances.min() >= 0 and distances.max() < np.inf):
+        raise ValueError(
+            "A distance is negative, NaN or too large for float64; check the metric "
+            "and the scale of the features."
+        )
+    return distances
