@@ -91,19 +91,18 @@ def read_column_like(table: Table, j: int, options: Options, like: Column) -> Co
 
 
 def _numbers(table: Table, j: int, numerals: Numerals) -> Column:
+    unit = numerals.unit and f" in {shown(numerals.unit)}"
     if numerals.words:
         word = next(iter(numerals.words))
         raise ValueError(
             f"{table.place(table.cells(j).index(word), j)}: {shown(word)} stands in a "
-            f"column of numbers. Mend it, count it as missing with "
+            f"column of numbers{unit}. Mend it, count it as missing with "
             f"{option('missing', word)}, or pass "
             f"{option('categories', table.names[j] or str(j))}."
         )
     if numerals.mark is None:
         raise mark_doubt(table, j)
-    remarks = [f"in {shown(numerals.unit)}"] * bool(numerals.unit)
-    remarks += ["decimal comma"] * (numerals.mark == ",")
-    remark = ", ".join(remarks)
+    remark = (unit + " with a decimal comma" * (numerals.mark == ",")).strip()
     return Column(table.names[j], NUMBERS, numerals.values, (), numerals.unit, remark)
 
 

@@ -1,8 +1,10 @@
 """From a file's bytes to its lines of text."""
 
 import io
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -10,7 +12,7 @@ from charset_normalizer import from_bytes
 from mlbasics.data.limits import LIMITS, check_limit
 
 UNICODE = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-CODE_PAGES = ["cp1251", "cp1252", "cp1250", "cp1253", "cp932", "cp949", "gb18030"]
+CODE_PAGES = ["cp1251", "cp1252"]
 
 # Workbooks old and new, gzip, Parquet, PDF and NumPy.
 _BINARY = (
@@ -60,12 +62,29 @@ def read_text(path: Path, encoding: str | None, code_pages: list[str]) -> Text:
         raise ValueError(f"Cannot read {source}: {error.strerror}.") from error
     line_count = max(raw.count(b"\n"), raw.count(b"\r"))
     check_limit(source, "rows", line_count - 1)
-    if encoding is None and not raw.startswith(_BINARY):
-        guess = from_bytes(raw, cp_isolation=UNICODE + code_pages).best()
-        encoding = guess.encoding if guess else None
-    if encoding is None or raw.startswith(_BINARY):
+    text = Text(source, bytes(raw), encoding or _guess(raw, code_pages), line_count)
+    if raw.startswith(_BINARY) or not text.encoding or not _is_legible(text):
         raise ValueError(
             f"{source} is a workbook or another binary file; save it as CSV. If it is "
             "text, name its encoding with --encoding."
         )
-    return Text(source, bytes(raw), encoding, line_count)
+    return text
+
+
+def _guess(raw: bytearray, code_pages: list[str]) -> str:
+    # A table is not prose, so no reading is refused for looking odd, and UTF-8, which
+    # other bytes do not fit by chance, comes before any code page.
+    fitting = from_bytes(
+        raw,
+        steps=1,
+        chunk_size=8192,
+        threshold=math.inf,
+        cp_isolation=UNICODE + code_pages,
+        preemptive_behaviour=False,
+    )
+    return min((fit.encoding for fit in fitting), key="utf_8".__ne__, default="")
+
+
+def _is_legible(text: Text) -> bool:
+    start = "".join("".join(line[:500].split()) for line in islice(text, 20))
+    return 20 * sum(not letter.isprintable() for letter in start) <= len(start)

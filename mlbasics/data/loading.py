@@ -61,7 +61,7 @@ def load_problem(
         taken = {places[j] for j in (*used, loader.target) if j in places}
         test_rows = _sample(test, found, truth, taken)
     return Problem(
-        source=table.source,
+        sources=loader.sources,
         target=loader.target_name,
         classes=loader.classes,
         labels=labels,
@@ -80,6 +80,7 @@ class _Loader:
     def __init__(self, train: Any, target: Any, options: Options) -> None:
         self.options = options
         self.notes: list[str] = []
+        self.sources: list[str] = []
         self.table = table = self.open(train, "the training table")
         if target is None:
             target = (table.named("y") or [len(table.names) - 1])[0]
@@ -109,6 +110,7 @@ class _Loader:
             data = read_table(data, self.options, like)
         table = as_table(data, role)
         self.notes += table.notes
+        self.sources.append(table.source)
         return table
 
     def columns(self, learn: Ints) -> dict[int, Column]:

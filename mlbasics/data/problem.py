@@ -43,7 +43,7 @@ class Problem:
     """A classification problem, read and checked.
 
     Attributes:
-        source: What the training table is called.
+        sources: The tables' paths, or what they are called; the training one first.
         target: The name of the column of classes.
         classes: The labels of the training table, sorted.
         labels: The same, and after them any that only the test rows have.
@@ -55,7 +55,7 @@ class Problem:
         notes: What the user should know about the reading.
     """
 
-    source: str
+    sources: list[str]
     target: str
     classes: list[str]
     labels: list[str]

@@ -120,7 +120,7 @@ class _Layout:
                     break
                 self.header, titles, above = self.padded(row.cells), above, []
                 self._pass_over(titles, "a title")
-            elif vote(row, below).only_names:
+            elif vote(row, below).only_names or set(row.filled) <= set("-–—"):
                 self._second_header(row)
             else:
                 break
@@ -134,15 +134,17 @@ class _Layout:
 
     def data_rows(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Yield the rows of data, all of one width."""
-        first = self.header[0] if self.header else None
+        first = next(filter(None, self.header or ()), None)
         totals: list[Row] = []
+        met: set[str] = set()
         for row in rows:
-            lead = row.cells[0].strip()
+            lead = row.cells[0].strip() or row.filled[0]
             if lead == first and self.padded(row.cells) == self.header:
                 self._pass_over([row], "the header again")
             elif _REMARK.match(lead) and (not self.fits(row) or self._is_alone(row)):
                 self._pass_over([row], "a remark")
-            elif _TOTAL.fullmatch(lead or row.filled[0]) and self._is_new(row):
+            elif _TOTAL.fullmatch(lead) and lead not in met and len(totals) < 3:
+                met.add(lead)
                 totals.append(row)
             else:
                 # Only the last rows can be totals; any earlier ones were data.
@@ -166,10 +168,6 @@ class _Layout:
 
     def _is_alone(self, row: Row) -> bool:
         return len(row.filled) == 1 and self.least > 2 and not is_number(row.filled[0])
-
-    def _is_new(self, row: Row) -> bool:
-        earlier = (other for other in self.head if other.line < row.line)
-        return all(other.filled[0] != row.filled[0] for other in earlier)
 
     def _is_title(self, row: Row, below: list[Row]) -> bool:
         """Recognise a title that a spreadsheet has padded to the table's width."""
@@ -200,7 +198,9 @@ class _Layout:
         last = above[-1]
         words = [last.cells[0].lstrip("# "), *last.cells[1:]]
         words = words if words[0] else words[1:]
-        are_names = len(words) > 1 and not any(map(is_number, last.filled))
+        are_names = (
+            len(words) > 1 and all(words) and not any(map(is_number, last.filled))
+        )
         numbered = len({row.cells[0] for row in data}) == len(data)
         if are_names and len(words) == self.least:
             self.header = self.padded(words)  # as NumPy writes it: "# a b c"

@@ -71,18 +71,19 @@ def _reader(lines: Iterable[str], separator: str) -> "Reader":
 
 
 def _regularity(lines: list[str], separator: str) -> float:
-    """Multiply the share of rows of the usual width by the share of whole cells."""
+    """Return the share of rows of the usual width; double if no cell looks unsplit."""
     try:
         rows = [row for row in _reader(lines, separator) if any(map(str.strip, row))]
     except csv.Error:
         return 0
+    rows = rows[min(len(rows) // 4, 20) :]  # a title may fit a wrong separator
     width, count = usual_width(rows)
     if width < 2:
         return 0
-    usual = [row for row in rows if len(row) == width]
-    cells = [cell.strip() for row in usual[:40] for cell in row[:100]]
-    whole = sum(not _UNSPLIT.search(cell) or is_number(cell) for cell in cells)
-    return count / len(rows) * (0.1 + whole / len(cells))
+    usual = [row for row in rows if len(row) == width][:40]
+    cells = (cell.strip() for row in usual for cell in row[:100])
+    left = sum(len(_UNSPLIT.findall(cell)) for cell in cells if not is_number(cell))
+    return count / len(rows) * (1 + len(usual) / (len(usual) + left))
 
 
 def usual_width(rows: Iterable[list[str]]) -> tuple[int, int]:

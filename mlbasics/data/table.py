@@ -94,7 +94,9 @@ class Table:
 
 def tidy(text: str) -> str:
     """Remove what a reader of the cells would not see, and single quotes round them."""
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+    text = unicodedata.normalize("NFC", text)
+    if not text.replace("\n", "").isprintable():
+        text = _INVISIBLE.sub("", text)
     return _SINGLE_QUOTES.sub(r"\1", text) if "'" in text else text
 
 
