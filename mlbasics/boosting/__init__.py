@@ -1,0 +1,1 @@
+"""Compositions of algorithms, and gradient boosting, which builds them."""

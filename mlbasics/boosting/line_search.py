@@ -1,0 +1,90 @@
+"""Choose the weight of a base algorithm: a minimisation in one variable."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlbasics.core.arrays import Floats, Targets
+from mlbasics.core.losses import Loss
+
+MOST_PROBES = 100
+
+
+@dataclass(frozen=True)
+class Search:
+    """The settings of a line search.
+
+    Attributes:
+        guess: The α to try first.
+        bound: The greatest α allowed.
+        tolerance: The search ends when α changes by less than this share of itself.
+        axis: None for one search. With 0, each column of f has a search of its own.
+    """
+
+    guess: Floats | float = 1.0
+    bound: float = np.inf
+    tolerance: float = 1e-10
+    axis: int | None = None
+
+
+def line_search(
+    loss: Loss, f: Floats, b: Floats, y: Targets, g: Floats, search: Search
+) -> Floats:
+    r"""Find how far to go from the scores `f`, where the gradient is `g`, along `b`.
+
+    If $b$ separates the sample, the loss falls for ever, so $\alpha$ has a bound $A$.
+
+    $$ \alpha_k = \operatorname*{argmin}_{0 < \alpha \le A}
+    \sum_{i=1}^{\ell} L\bigl(f_i + \alpha\, b_k(x_i),\, y_i\bigr) \tag{4.7} $$
+
+    Source: thesis §4.2.
+    """
+    direction = to_unit(b, search.axis)
+
+    def slope(alpha: Floats) -> Any:
+        return np.sum(loss.gradient(f + alpha * b, y) * direction, search.axis)
+
+    return flat_point(slope, np.sum(g * direction, search.axis), search)
+
+
+def to_unit(b: Floats, axis: int | None = None) -> Floats:
+    """Scale `b` to at most 1, so that products with it neither overflow nor vanish."""
+    scaled: Floats = b / np.maximum(np.abs(b).max(axis), np.finfo(b.dtype).tiny)
+    return scaled
+
+
+@np.errstate(all="ignore")
+def flat_point(slope: Callable[[Floats], Any], at_zero: Any, search: Search) -> Floats:
+    """Return where `slope` turns from negative to positive, by the secant method.
+
+    The turn always lies between `low` and `high`. Where the secant leads outside them,
+    or is slow, as it is at a kink, that interval is halved instead. The answer is the
+    bound if the slope is still negative there, and 0 if it is not negative at 0.
+    """
+    low, high = np.zeros_like(at_zero, float), np.full_like(at_zero, np.inf, float)
+    before, slope_before = low, at_zero
+    active = at_zero < 0
+    alpha = np.where(active, np.minimum(search.guess, search.bound), 0.0)
+    for probe in range(MOST_PROBES):
+        here = slope(alpha)
+        falls = here < 0  # not so if the loss has overflowed
+        low, high = np.where(falls, alpha, low), np.where(falls, high, alpha)
+
+        secant = alpha - here * ((alpha - before) / (here - slope_before))
+        usable = (low <= secant) & (secant <= np.minimum(high, 16 * alpha))
+        close = abs(secant - alpha) <= search.tolerance * alpha
+        found = usable & close & (abs(here) <= -search.tolerance * at_zero)
+        if probe > 3 and probe % 2 == 0:
+            usable = found
+        halved = np.minimum((low + high) / 2, 16 * alpha)
+        following = np.minimum(np.where(usable, secant, halved), search.bound)
+
+        before, slope_before = alpha, here
+        alpha = np.where(active, following, alpha)
+        narrow = low >= np.minimum((1 - search.tolerance) * high, search.bound)
+        active &= ~(found | narrow | (high < 1e-12 * search.guess))
+        if not active.any():
+            break
+    return alpha

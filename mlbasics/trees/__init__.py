@@ -1,0 +1,1 @@
+"""Regression trees grown on histograms: the machinery under boosting."""

@@ -1,0 +1,107 @@
+"""Cut each feature into a few bins, so that a tree has few thresholds to try."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlbasics.core.arrays import Floats, Ints
+
+Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
+
+BLOCK = 1 << 15
+"""Work on about this many numbers at a time: they stay in the processor's cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """The training sample as a tree sees it.
+
+    The bins of all features are numbered in one run, feature after feature. Several
+    trees can grow at once, each from its own root and on its own view of the objects.
+
+    Attributes:
+        codes: The bin of each feature, root and object, of shape (n, roots, ℓ).
+        edges: The upper edge of each bin, of shape (roots, bins).
+        starts: The first bin of each feature.
+        strips: The codes that histograms count, as columns of equal length.
+        owners: The object that each strip describes.
+        skipped: Each feature's commonest bin, if the strips leave those out.
+    """
+
+    codes: Codes
+    edges: Floats
+    starts: Ints
+    strips: Codes
+    owners: Ints | None = None
+    skipped: Ints | None = None
+
+
+def quantile_bins(X: Floats, max_bins: int) -> Bins:
+    """Bin a sample with care, for a sample that is binned once."""
+    edges = [quantile_edges(column, max_bins) for column in X.T]
+    sizes = np.array([len(of_feature) for of_feature in edges])
+    starts = np.cumsum(sizes) - sizes
+    codes = np.empty(X.T.shape, dtype=np.min_scalar_type(sizes.sum()))
+    for j, column in enumerate(X.T):
+        codes[j] = starts[j] + np.searchsorted(edges[j], column)
+    return Bins(codes[:, None], np.concatenate(edges)[None], starts, *_strips(codes))
+
+
+def quantile_edges(column: Floats, max_bins: int) -> Floats:
+    r"""Place the edges so that the bins weigh alike, with a cap on one value's weight.
+
+    A value $v$ that occurs $\ell_v$ times weighs $w_v$. The cap $c$ is the weight of
+    one of the $B$ bins, so a much-repeated value takes one bin and leaves the rest to
+    the others. With $B$ values or fewer, each has its own bin.
+
+    $$ w_v = \min(\ell_v,\, c), \quad \sum_v w_v = B\, c \tag{7.5} $$
+
+    Source: not in the thesis.
+    """
+    values, counts = np.unique(column, return_counts=True)
+    last = np.arange(len(values) - 1)  # the last value of each bin but the top one
+    if len(values) > max_bins:
+        # If the k commonest values are capped, the others share B − k bins.
+        commonest = np.sort(counts)[::-1][:max_bins]
+        others = len(column) - np.cumsum(commonest) + commonest
+        cap = np.min(others / np.arange(max_bins, 0, -1))
+        weights = np.minimum(counts, cap)
+        bin_of_value = (np.cumsum(weights) - weights / 2) // cap
+        last = np.flatnonzero(np.diff(bin_of_value))
+    return np.append(midpoints(values[last], values[last + 1]), np.inf)
+
+
+def midpoints(low: Floats, high: Floats) -> Floats:
+    """Return a threshold in each gap: at least `low`, and below `high`."""
+    middle = low / 2 + high / 2
+    return np.where(middle < high, middle, low)
+
+
+def _strips(codes: Codes) -> tuple[Codes, Ints | None, Ints | None]:
+    """Leave out each feature's commonest bin, if that saves enough work.
+
+    What remains of an object is cut into strips of one length, and its last strip is
+    filled up with a skipped bin.
+    """
+    features, count = codes.shape
+    skipped = np.array([np.bincount(of_feature).argmax() for of_feature in codes])
+    kept = codes != skipped.astype(codes.dtype)[:, None]
+    sizes = kept.sum(axis=0)
+
+    # Finding a strip costs about as much as counting three of its codes.
+    lengths = np.arange(1, min(features, 64) + 1)
+    needed = -(-np.arange(sizes.max() + 1) // lengths[:, None])
+    costs = needed @ np.bincount(sizes) * (lengths + 3)
+    if not 0 < costs.min() < count * (features + 2):
+        return codes, None, None
+
+    length = lengths[costs.argmin()]
+    strips_each = -(-sizes // length)
+    owners = np.repeat(np.arange(count), strips_each)
+    left = (np.cumsum(strips_each)[owners] - np.arange(len(owners))) * length
+    filled = left - (strips_each * length - sizes)[owners]
+    strips = np.full((len(owners), length), skipped[0], dtype=codes.dtype)
+    strips[np.arange(length) < filled[:, None]] = codes.T[kept.T]
+    return np.ascontiguousarray(strips.T), owners, skipped

@@ -1,0 +1,150 @@
+"""Grow trees a level at a time: all nodes of a level share each pass over the data."""
+
+from itertools import count, islice
+
+import numpy as np
+
+from mlbasics.core.arrays import Bools, Floats, Ints
+from mlbasics.trees.bins import Bins, Codes
+from mlbasics.trees.forest import FULL_WIDTH, Level, descend, places
+from mlbasics.trees.histograms import Histograms, Packed, counts
+
+MOST_SUMS = 1 << 21
+"""A level with more sums than this is built in parts, and not kept for the next."""
+
+
+class Grower:
+    """One growing tree for each root of `bins`.
+
+    Args:
+        bins: The binned features.
+        targets: What the trees approximate, of shape (outputs, roots, ℓ).
+        sample: The objects that each tree learns from, of shape (roots, ℓ), or None
+            for all. The others only follow the splits.
+        min_leaf: The fewest objects of the sample that a leaf may hold.
+    """
+
+    def __init__(
+        self, bins: Bins, targets: Floats, sample: Bools | None, min_leaf: int
+    ) -> None:
+        self.bins, self.sample, self.min_leaf = bins, sample, min_leaf
+        self.histograms = Histograms.of(bins, targets, sample)
+        self.levels: list[Level] = []
+        self.nodes: Codes = np.zeros(targets.shape[1:], dtype=np.uint8)
+        self.width = 1
+
+        # The open nodes, which may yet be split: their trees, numbers and sums.
+        self.tree: Ints = np.arange(len(self.nodes))
+        self.number: Ints = np.zeros_like(self.tree)
+        self.totals: Packed = self.histograms.packed.reshape(targets.shape).sum(axis=2)
+        self.left: Packed | None = None
+
+    def grow(self, max_depth: int | None) -> None:
+        """Split the open nodes, level after level, until none is left."""
+        if self._sizes(self.totals).min() < 2 * self.min_leaf:
+            return
+        at_roots = None if self.sample is None else self._slots(self.tree, self.number)
+        self.left = self.histograms.cumulative(at_roots, self.totals)
+        for depth in islice(count(1), max_depth):
+            cuts, gains, to_left = self._best_splits()
+            split = np.flatnonzero(self._worth_splitting(gains))
+            if not len(split):
+                return
+            right = self._add_level(self.tree[split], self.number[split], cuts[split])
+            if depth == max_depth or not self._open(split, right, to_left[:, split]):
+                return
+
+    def _best_splits(self) -> tuple[Ints, Floats, Packed]:
+        if self.left is not None:
+            return self.histograms.best_splits(self.left, self.totals, self.min_leaf)
+        found, step = [], max(1, MOST_SUMS // self._sums_per_node())
+        for first in range(0, len(self.tree), step):
+            part = slice(first, first + step)
+            slots = self._slots(self.tree[part], self.number[part])
+            totals = self.totals[:, part]
+            left = self.histograms.cumulative(slots, totals)
+            found.append(self.histograms.best_splits(left, totals, self.min_leaf))
+        cuts, gains, to_left = map(np.hstack, zip(*found, strict=True))
+        return cuts, gains, to_left
+
+    def _worth_splitting(self, gains: Floats) -> Bools:
+        """Split wherever the targets differ: on XOR, only the second split gains."""
+        worth: Bools = gains > (1e-12 * np.abs(self.totals).max(axis=0)) ** 2
+        if not worth.all() and (doubtful := np.flatnonzero(~worth & (gains >= 0))).size:
+            slots = self._slots(self.tree[doubtful], self.number[doubtful])
+            members = np.flatnonzero(slots >= 0)
+            node = doubtful[slots[members]]
+            scaled = self.histograms.packed[:, members]
+            means = self.totals // self._sizes(self.totals)
+            worth[node[(scaled != means[:, node]).any(axis=0)]] = True
+        return worth
+
+    def _add_level(self, tree: Ints, number: Ints, cuts: Ints) -> Ints:
+        """Split these nodes after these bins; return their right children's numbers."""
+        shape, codes = (len(self.nodes), self.width), self.bins.codes
+        if self.width <= FULL_WIDTH:
+            right, self.width = number + self.width, 2 * self.width
+        else:
+            rank_in_tree = np.arange(len(tree)) - np.searchsorted(tree, tree)
+            right = self.width + rank_in_tree
+            self.width = int(right.max()) + 1
+
+        level = Level(
+            np.zeros(shape, dtype=np.intp),
+            np.full(shape, np.inf),
+            np.zeros(shape, dtype=np.min_scalar_type(self.width - 1)),
+        )
+        level.feature[tree, number] = self.bins.starts.searchsorted(cuts, "right") - 1
+        level.threshold[tree, number] = self.bins.edges[tree, cuts]
+        level.right[tree, number] = right
+        self.levels.append(level)
+
+        last_bin = np.full(shape, self.bins.edges.shape[1], dtype=codes.dtype)
+        last_bin[tree, number] = cuts
+        self.nodes = descend(codes, self.nodes, level._replace(threshold=last_bin))
+        return right
+
+    def _open(self, split: Ints, right: Ints, to_left: Packed) -> bool:
+        """Open the children that are large enough to split; tell if there are any."""
+        totals = np.stack([to_left, self.totals[:, split] - to_left], axis=2)
+        sizes = self._sizes(totals)
+        numbers = np.stack([self.number[split], right], axis=1)
+        parent, side = np.nonzero(sizes >= 2 * self.min_leaf)
+        if not len(parent):
+            return False
+        tree = self.tree[split]
+
+        if self.left is None or len(parent) * self._sums_per_node() > MOST_SUMS:
+            self.left = None
+        else:
+            # Count the smaller child only: its sibling is what remains of the parent.
+            needed = np.flatnonzero(sizes.max(axis=1) >= 2 * self.min_leaf)
+            smaller = sizes.argmin(axis=1)
+            slots = self._slots(tree[needed], numbers[needed, smaller[needed]])
+            built = self.histograms.cumulative(
+                slots, totals[:, needed, smaller[needed]]
+            )
+            left = built.take(needed.searchsorted(parent), axis=1)
+            rest = self.left.take(split[needed], axis=1)
+            rest -= built
+            left[:, side != smaller[parent]] = rest
+            self.left = left
+
+        self.tree, self.number = tree[parent], numbers[parent, side]
+        self.totals = totals[:, parent, side]
+        return True
+
+    def _slots(self, tree: Ints, number: Ints) -> Ints:
+        """Return each object's place among these nodes, or −1 if it is in none."""
+        table = np.full((len(self.nodes), self.width), -1)
+        table[tree, number] = np.arange(len(tree))
+        slots = table.take(places(self.nodes, self.width))
+        if self.sample is not None:
+            slots = np.where(self.sample, slots, -1)
+        return slots.ravel()
+
+    def _sizes(self, totals: Packed) -> Packed:
+        return counts(totals, self.histograms.bits)
+
+    def _sums_per_node(self) -> int:
+        return len(self.totals) * int(self.bins.edges.shape[1])
