@@ -59,6 +59,10 @@ class NeighbourClassifier(Classifier):
     def _scores(self, queries: Queries) -> Floats:
         return self._gamma(queries)
 
+    def _horizons(self, queries: Queries) -> Floats | float:
+        """Return the distance beyond which a new object cannot change a query's Γ."""
+        return np.inf
+
     def _remember(self, X: ArrayLike, y: ArrayLike, ties: str = "share") -> int:
         """Check the sample, keep it as `index_`, and return its size ℓ."""
         X, codes = self._training_sample(X, y)

@@ -20,6 +20,7 @@ Weight: TypeAlias = Callable[[Ints, Floats], NDArray[Any]]
 """w(i, u), from the ranks i = 1, …, k and the sorted distances, of shape (m, k)."""
 
 
+@np.errstate(divide="ignore", invalid="ignore")  # `check_weights` names the cause
 def gamma(neighbours: Neighbours, weight: Weight) -> Floats:
     r"""Add up the weights of each class's neighbours. The heaviest class wins.
 
@@ -58,10 +59,14 @@ class WeightedVote(NeighbourClassifier):
         return scores
 
     def _scores(self, queries: Queries) -> Floats:
-        scores = self._gamma(queries)
+        scores = self._votes(queries)
         if (empty := np.flatnonzero(~scores.any(axis=1))).size:
             scores[empty] = self._empty_window(queries[empty])
         return scores
+
+    def _votes(self, queries: Queries) -> Floats:
+        """Return Γ, or a multiple of it where Γ itself would underflow."""
+        return self._gamma(queries)
 
     def _empty_window(self, queries: Queries) -> Floats:
         """Score the queries for which nothing has a weight."""
@@ -102,3 +107,6 @@ class MetricClassifier(WeightedVote):
 
     def _gamma(self, queries: Queries) -> Floats:
         return vote(self.index_, queries, self.weight_, self.k_)
+
+    def _horizons(self, queries: Queries) -> Floats | float:
+        return self.index_.kth_distance(queries, self.k_)

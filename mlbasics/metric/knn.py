@@ -52,3 +52,6 @@ class KNNClassifier(WeightedVote):
 
     def _gamma(self, queries: Queries) -> Floats:
         return vote(self.index_, queries, self.weight_, self.k_)
+
+    def _horizons(self, queries: Queries) -> Floats | float:
+        return self.index_.kth_distance(queries, self.k_)

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from mlbasics.core.arrays import Bools
 from mlbasics.core.checks import check_features, encode_labels
-from mlbasics.metric.classifier import Weight, gamma
+from mlbasics.metric.classifier import Weight, gamma, nearest_neighbour, vote
 from mlbasics.metric.curve import Curve
+from mlbasics.metric.kernels import Kernel, KernelFunction
 from mlbasics.metric.settings import build_index, check_k
 from mlbasics.metric.ties import best_class, class_shares
 from mlbasics.metric.weights import (
@@ -17,9 +18,11 @@ from mlbasics.metric.weights import (
     knn_weight,
     resolve_rank_weights,
 )
+from mlbasics.metric.widths import candidate_widths, check_widths
+from mlbasics.metric.windows import window_scores
 from mlbasics.search.distances import Metric
 from mlbasics.search.index import Index
-from mlbasics.search.neighbours import Neighbours
+from mlbasics.search.neighbours import Neighbours, Window
 
 
 def loo_k(
@@ -42,6 +45,23 @@ def loo_k(
     return knn_curve(index, max_k, resolve_rank_weights(rank_weights, max_k))
 
 
+def loo_h(
+    X: ArrayLike,
+    y: ArrayLike,
+    widths: ArrayLike | None = None,
+    *,
+    kernel: str | KernelFunction = "epanechnikov",
+    metric: str | Metric = "euclidean",
+    search: str = "auto",
+) -> Curve:
+    """Return the leave-one-out errors of `ParzenClassifier` for each of `widths`.
+
+    By default the widths come from the distances between neighbours. The other
+    arguments are the classifier's.
+    """
+    return width_curve(_index(X, y, metric, search), widths, Kernel.resolve(kernel))
+
+
 def largest_k(max_k: int | None, most: int) -> int:
     """Return the largest k to try, given the most that the sample allows."""
     return check_k(max(min(50, most), 1) if max_k is None else max_k, most, "max_k")
@@ -50,8 +70,7 @@ def largest_k(max_k: int | None, most: int) -> int:
 def knn_curve(index: Index, max_k: int, w: RankWeights | None) -> Curve:
     """Count the errors of k nearest neighbours, with the rank weights `w` if any."""
     if w is not None:
-        nearest = knn_weight(1, None)
-        return rank_curve(index, max_k, lambda k: (knn_weight(k, w), nearest))
+        return rank_curve(index, max_k, lambda k: (knn_weight(k, w), nearest_neighbour))
 
     def mistakes(neighbours: Neighbours) -> Bools:
         # Γ for k neighbours is Γ for k − 1 and one more vote.
@@ -95,6 +114,33 @@ def rank_curve(
         lambda near: np.stack([outcome(near, k) for k in ks.tolist()], axis=2),
     )
     return Curve.count("k", ks, wrong=found[:, 0], empty=found[:, 1])
+
+
+def width_curve(index: Index, widths: ArrayLike | None, K: Kernel) -> Curve:
+    """Count the errors of a Parzen window of each width."""
+    hs = (
+        candidate_widths(index, K.reach)
+        if widths is None
+        else check_widths("widths", widths)
+    )
+
+    def outcomes(window: Window) -> Bools:
+        found = np.empty((len(window.queries), 2, len(hs)), dtype=bool)
+        for at in np.argsort(-hs):  # each window lies within the one before
+            window = window.narrowed(hs[at] * K.reach)
+            scores = window_scores(window, hs[at], K)
+            found[:, 0, at] = best_class(scores) != index.y[window.queries]
+            found[:, 1, at] = ~scores.any(axis=1)
+        return found
+
+    objects = index.left_out()
+    found = index.within(objects, float(hs.max()) * K.reach, outcomes)
+    wrong, empty = found[:, 0], found[:, 1]
+    if (lonely := np.flatnonzero(empty.any(axis=1))).size:
+        answers = best_class(vote(index, objects[lonely], nearest_neighbour, 1))
+        missed = answers != index.y[lonely]
+        wrong[lonely] = np.where(empty[lonely], missed[:, None], wrong[lonely])
+    return Curve.count("h", hs, wrong, empty)
 
 
 def _index(

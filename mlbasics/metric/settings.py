@@ -22,6 +22,8 @@ def build_index(
     rho = resolve("metric", metric, METRICS, "Minkowski(p) or a function of u and x")
     if not isinstance(metric, str | Minkowski) and rho not in METRICS.values():
         u, x = X.take([0, -1], axis=0), X.take([0, len(X) // 2, -1], axis=0)
+        if np.ndim(rho(u[0], x[1])):
+            raise ValueError("metric must return one number for two objects.")
         rho = for_arrays(rho, "(n),(n)->()", u[:, None], x[None])
     return Index(X, y, classes, rho, SEARCHES[search], shared=ties == "share")
 

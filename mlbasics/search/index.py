@@ -1,7 +1,8 @@
 """The training sample, ready to be searched. This is all that the formulas see."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from mlbasics.core.arrays import Floats, Ints
 from mlbasics.search.blocks import blocks, runs
 from mlbasics.search.distances import Metric
 from mlbasics.search.neighbours import Neighbours, Queries, Window, class_sums
-from mlbasics.search.plain import Pairs, Search
+from mlbasics.search.plain import Pairs, PlainSearch
 from mlbasics.search.repeats import Repeats
 
 Rows: TypeAlias = NDArray[Any]
@@ -31,7 +32,7 @@ class Index:
         y: Ints,
         classes: int,
         metric: Metric,
-        search: Callable[[Floats, Metric], Search],
+        search: type[PlainSearch],
         shared: bool = True,
     ) -> None:
         self.y, self.classes, self.shared = y, classes, shared
@@ -50,8 +51,42 @@ class Index:
 
     def subset(self, rows: Ints) -> "Index":
         """Return the index of these training rows alone."""
-        settings = self.classes, self.metric, self.method, self.shared
-        return Index(self.objects(rows), self.y[rows], *settings)
+        return self._of(self.objects(rows), self.y[rows])
+
+    def extended(self, X: Floats, y: Ints) -> "Index":
+        """Return the index with these objects added at its end."""
+        return self._of(np.vstack([self.objects(), X]), np.concatenate([self.y, y]))
+
+    def places(self) -> "Index":
+        """Return the index with one object at each place, whatever its class."""
+        points = self.points[Repeats.find(self.points).first]
+        return self._of(points, np.zeros(len(points), dtype=np.intp))
+
+    def class_by_class(
+        self, queries: Queries
+    ) -> Iterator[tuple[int, Ints, "Index", Queries]]:
+        """Yield a class, the numbers of some queries, its objects, and those queries.
+
+        A query that is left out of a class is asked apart from the others, and not at
+        all if it is the class's only object.
+        """
+        for y, (rows, members) in self._members.items():
+            inside = np.zeros(len(queries.points), dtype=bool)
+            if queries.own is not None:
+                inside = self.y[queries.own] == y
+                if len(rows) > 1 and (which := np.flatnonzero(inside)).size:
+                    own = np.searchsorted(rows, queries.own[which])
+                    yield y, which, members, Queries(queries.points[which], own)
+            if (which := np.flatnonzero(~inside)).size:
+                yield y, which, members, Queries(queries.points[which])
+
+    @cached_property
+    def _members(self) -> dict[int, tuple[Ints, "Index"]]:
+        rows = {y: np.flatnonzero(self.y == y) for y in np.unique(self.y).tolist()}
+        return {y: (rows[y], self.subset(rows[y])) for y in rows}
+
+    def _of(self, X: Floats, y: Ints) -> "Index":
+        return Index(X, y, self.classes, self.metric, self.method, self.shared)
 
     def by_row(self) -> "Index":
         """Return the same index, with ties going to the earlier row."""
@@ -88,6 +123,12 @@ class Index:
         found = self.search.pairs(queries.points, 0, radius)
         windows = (self._window(pairs, queries.own, radius, first) for pairs in found)
         return _join(((near.queries, then(near)) for near in windows), first, group)
+
+    def kth_distance(self, queries: Queries, k: int) -> Floats | float:
+        """Return each query's distance to its k-th neighbour; infinity if none."""
+        if k > len(self):
+            return np.inf
+        return self.nearest(queries, k, lambda near: near.distances[:, -1])
 
     def _distinct(self, queries: Queries, by_row: bool) -> tuple[Ints, Ints]:
         """Return one query of each kind, and the kind of each query."""

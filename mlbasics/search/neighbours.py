@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,17 +83,23 @@ class Window:
 
     def narrowed(self, radius: float) -> Self:
         """Drop the pairs beyond `radius`."""
-        near = np.flatnonzero(self.distances <= radius)
-        if len(near) == len(self.distances):
-            return self
-        kept = self.distances[near], self.counts[near], self.cells[near]
-        return type(self)(self.queries, *kept, self.shape)
+        return self._only(np.flatnonzero(self.distances <= radius))
+
+    def of(self, marked: Bools) -> Self:
+        """Keep the pairs of the marked queries."""
+        return self._only(np.flatnonzero(marked.repeat(self.shape[1])[self.cells]))
 
     def least_distances(self) -> Floats:
         """Return for each pair the distance from its query to the nearest object."""
         query, least = self.cells // self.shape[1], np.full(self.shape[0], np.inf)
         np.minimum.at(least, query, self.distances)
         return least[query]
+
+    def _only(self, pairs: Ints) -> Self:
+        if len(pairs) == len(self.distances):
+            return self
+        kept = self.distances[pairs], self.counts[pairs], self.cells[pairs]
+        return type(self)(self.queries, *kept, self.shape)
 
 
 def class_sums(cells: Ints, values: Floats | Ints, shape: tuple[int, int]) -> Floats:

@@ -56,11 +56,15 @@ class PlainSearch:
         Source: not in the thesis.
         """
         for block in blocks(len(U), len(self.points)):
-            table = distance_table(self.metric, U[block], self.points)
+            table = self.table(U[block], exact=0 if radius == np.inf else np.inf)
             limit = kth_smallest(table, k)[:, None] if k else radius
             near = np.flatnonzero(table <= limit)
             query, point = np.divmod(near, len(self.points))
             yield Pairs(np.arange(len(U))[block], query, point, table.ravel()[near])
+
+    def table(self, U: Floats, exact: float) -> Floats:
+        """Return ρ to every point. Beyond `exact`, a faster search may round it."""
+        return distance_table(self.metric, U, self.points)
 
 
 def kth_smallest(table: Floats, k: int) -> Floats:

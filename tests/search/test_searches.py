@@ -1,0 +1,134 @@
+"""Every search must find all that brute force finds, with the same distances."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from mlbasics.search import blocks
+from mlbasics.search.choice import FastSearch
+from mlbasics.search.distances import Minkowski, chebyshev, cosine, euclidean, manhattan
+from mlbasics.search.frame import Frame
+from mlbasics.search.kd_tree import KDTree
+from mlbasics.search.plain import PlainSearch
+from mlbasics.search.screen import Screen, rough_squares, rounding_bound
+from mlbasics.search.table import ProductTable
+from tests.search.samples import KINDS, huge_column, lattice, normal, sample
+
+ORDERS = [(euclidean, 2), (manhattan, 1), (chebyshev, np.inf), (Minkowski(3), 3)]
+
+
+def assert_complete(search, metric, X, U, ks=(1, 6, 45)):
+    table = metric(U[:, None], X[None])
+    ranked = np.sort(table)
+    radii = [float(np.sort(ranked[:, 5])[len(U) // 2]), float(ranked[:, 0].min()) / 2]
+    for k, radius in [(k, 0) for k in ks] + [(0, radius) for radius in radii]:
+        found, blocks_of = np.zeros(table.shape, dtype=int), np.zeros(len(U), dtype=int)
+        for block, query, point, distances in search.pairs(U, k, radius):
+            np.add.at(found, (block[query], point), 1)
+            blocks_of[block] += 1
+            np.testing.assert_array_equal(distances, table[block[query], point])
+        assert (blocks_of == 1).all()
+        assert found.max() <= 1
+        assert found[table <= (ranked[:, k - 1, None] if k else radius)].all()
+
+
+@pytest.mark.equation("7.1")
+def test_plain_search_keeps_every_object_tied_at_the_last_rank():
+    search = PlainSearch(np.array([[5.0], [-2.0], [0.5], [2.0]]), euclidean)
+    (pairs,) = search.pairs(np.zeros((1, 1)), 2, 0)
+    assert pairs.point.tolist() == [1, 2, 3]
+    assert pairs.distances.tolist() == [2, 0.5, 2]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("n", [1, 3, 20])
+def test_screen(kind, n):
+    X, U = sample(kind, n)
+    assert_complete(Screen(X), euclidean, X, U)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("metric", "p"), ORDERS)
+def test_tree(kind, metric, p):
+    for n in (1, 4):
+        X, U = sample(kind, n, size=333, queries=50)
+        assert_complete(KDTree(X, metric, p), metric, X, U)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("metric", [euclidean, manhattan, chebyshev, cosine])
+def test_the_search_that_is_chosen(kind, metric):
+    for n in (1, 3, 12):
+        X, U = sample(kind, n, size=600, queries=60, seed=1)
+        assert_complete(FastSearch(X, metric), metric, X, U, ks=(4,))
+
+
+@pytest.mark.parametrize("size", [6, 31, 32, 33, 65, 129])
+def test_sizes_around_the_padding(size):
+    X, U = sample(normal, 3, size=size)
+    for search in (Screen(X), KDTree(X, euclidean, 2)):
+        assert_complete(search, euclidean, X, U, ks=(1, size // 2, size))
+
+
+@pytest.mark.parametrize("cells", [16, 1000])
+def test_small_blocks(monkeypatch, cells):
+    monkeypatch.setattr(blocks, "CELLS", cells)
+    X, U = sample(lattice, 4, size=150, queries=20)
+    for search in (PlainSearch(X, euclidean), Screen(X), KDTree(X, euclidean, 2)):
+        assert_complete(search, euclidean, X, U, ks=(3,))
+
+
+def test_a_huge_column_does_not_flood_the_screen():
+    X, U = sample(huge_column, 20, size=4000)
+    survivors = sum(len(pairs.point) for pairs in Screen(X).pairs(U, 5, 0))
+    assert survivors < 10 * len(U)
+
+
+@pytest.mark.equation("7.2")
+def test_rough_squares_by_hand():
+    query = np.array([[-2 * 1, -2 * 2, 5, 1]], dtype=np.float32)
+    points = np.array([[4, 6, 1, 52], [1, 2, 1, 5]], dtype=np.float32)
+    out = np.empty((2, 1), dtype=np.float32)
+    assert rough_squares(query, points, out).ravel().tolist() == [25, 0]
+
+
+@pytest.mark.equation("7.3")
+@pytest.mark.parametrize("kind", KINDS[:7])
+@pytest.mark.parametrize("n", [1, 30])
+def test_rounding_stays_within_the_bound(kind, n):
+    X, U = sample(kind, n, size=16, queries=6)
+    screen, frame = Screen(X), Frame.around(X)
+    u = frame.place(U)
+    norms = (u**2).sum(axis=1)
+    queries = np.column_stack([-2 * u, norms, np.ones(6)]).astype(np.float32)
+    rough = rough_squares(queries, screen.rough, np.empty((16, 6), dtype=np.float32))
+    a, b = rounding_bound(n, norms)
+    for (i, j), s in np.ndenumerate(rough):
+        differences = (
+            Fraction(p) - Fraction(q) for p, q in zip(X[i], U[j], strict=True)
+        )
+        square = float(sum(d**2 for d in differences) * Fraction(frame.scale) ** 2)
+        assert abs(float(s) - square) <= a * square + b[j]
+
+
+@pytest.mark.equation("7.4")
+def test_distance_to_a_box_by_hand():
+    low, high = np.zeros((2, 3)), np.ones((2, 3))
+    u = np.array([[4.0, 5.0], [0.5, -2.0], [0.5, 0.5]]).T
+    for (metric, p), expected in zip(
+        ORDERS, [[25, 4, 0], [7, 2, 0], [4, 2, 0], [91, 8, 0]], strict=True
+    ):
+        tree = KDTree(np.eye(2), metric, p)
+        assert tree.box_distance(u, low, high).tolist() == expected
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("n", [1, 20])
+def test_product_table(kind, n):
+    X, U = sample(kind, n)
+    expected = euclidean(U[:, None], X[None])
+    exact = float(np.quantile(expected, 0.05))
+    found = ProductTable(X).table(U, exact)
+    np.testing.assert_allclose(found, expected, rtol=1e-12)
+    np.testing.assert_array_equal(found[expected <= exact], expected[expected <= exact])
