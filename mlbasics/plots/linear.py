@@ -127,7 +127,7 @@ def plot_weight_path(
 def _risk_in_plane(
     model: SGDClassifier, X: ArrayLike, y: ArrayLike, pair: list[int], column: int
 ) -> Callable[[Floats], float]:
-    """Return what training minimised, as a function of two weights in their own units."""
+    """Return what training minimised, as a function of two weights."""
     model.decision_function(X)  # refuses other columns than the model's
     X = check_features(X)
     codes, width = class_numbers(y, model.classes_, len(X)), X.shape[1]

@@ -148,7 +148,7 @@ def plot_prototypes(
     plane = Plane.of(X, y, features, feature_names)
     dropped: ArrayLike = []
     if isinstance(prototypes, Prototypes):
-        prototypes, dropped = prototypes.prototypes, prototypes.noise
+        dropped, prototypes = prototypes.noise, prototypes.prototypes
     chosen, noise = _mask(prototypes, len(plane.X)), _mask(dropped, len(plane.X))
     ax, unnamed = axes(ax), ["_"] * len(plane.classes)
     plane.scatter(ax, unnamed, ~chosen, alpha=0.4)

@@ -84,8 +84,6 @@ def _on_a_line(
         ax.plot(u[:, 0], gamma[:, place], label=literal(label), **line_style(place))
         own = codes == place
         ax.scatter(X[own, 0], model.charges_[own], zorder=3, **point_style(place))
-    ax.set(
-        xlabel=name, ylabel=r"potential $\Gamma_y$ (lines), charge $\gamma_i$ (points)"
-    )
+    ax.set(xlabel=name, ylabel=r"$\Gamma_y$ (lines), $\gamma_i$ (points)")
     legend(ax)
     return ax
