@@ -127,6 +127,8 @@ def best_constant(loss: Loss, y: Targets, shape: tuple[int, ...]) -> Floats:
     def descend(c: Floats, search: Search) -> Floats:
         g = gradients(c)
         b = -(counts @ g) / np.maximum(counts @ np.abs(g), 1e-300)
+        if np.abs(b).max() < 1e-12:  # the pulls cancel, but for rounding
+            return c
         at_zero = np.sum(counts @ g * b)
         step = flat_point(
             lambda a: np.sum(counts @ gradients(c + a * b) * b), at_zero, search
@@ -138,7 +140,7 @@ def best_constant(loss: Loss, y: Targets, shape: tuple[int, ...]) -> Floats:
     if not shape:  # a line search covers all there is
         return descend(c, Search(guess=np.abs(answers).max(), tolerance=1e-13))
     for _ in range(30):
-        c, before = descend(c, Search(tolerance=0.1)), c
+        c, before = descend(c, Search(bound=10, tolerance=0.1)), c
         if np.abs(c - before).max() < 1e-7:
             break
     return c

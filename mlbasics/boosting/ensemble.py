@@ -12,8 +12,8 @@ from mlbasics.boosting.rotations import Frame, rotate
 from mlbasics.core.arrays import Floats
 from mlbasics.trees.forest import Forest, as_columns
 
-ROWS = 2048
-ANSWERS = 1 << 15
+ROWS = 1024
+ANSWERS = 1 << 18
 """Objects and trees are taken in blocks, which stay in the processor's cache."""
 
 
@@ -102,7 +102,7 @@ class Ensemble:
         trees = isinstance(self.algorithms, Forest)
         step = ANSWERS // objects
         if self.frame is not None:
-            step = min(step, 8 * ANSWERS // (max(objects, features) * features))
+            step = min(step, ANSWERS // (max(objects, features) * features))
         if step < 1 or not trees or len({R.shape for R in self.rotations}) > 1:
             step = 1
         for first in range(0, len(self.weights), step):

@@ -21,12 +21,20 @@ class Search:
         bound: The greatest α allowed.
         tolerance: The search ends when α changes by less than this share of itself.
         axis: None for one search. With 0, each column of f has a search of its own.
+        precision: The numbers that the trials are computed in. Where the tolerance
+            allows float32, an exponential takes a quarter of the time.
     """
 
     guess: Floats | float = 1.0
     bound: float = np.inf
     tolerance: float = 1e-10
     axis: int | None = None
+    precision: type[np.floating[Any]] = np.float64
+
+    def rounded(self, values: Targets) -> Targets:
+        """Return `values` in the working precision; class numbers stay as they are."""
+        real = values.dtype.kind == "f"
+        return values.astype(self.precision, copy=False) if real else values
 
 
 def line_search(
@@ -41,12 +49,14 @@ def line_search(
 
     Source: thesis §4.2.
     """
+    f, b, y, g = map(search.rounded, (f, b, y, g))
     direction = to_unit(b, search.axis)
 
     def slope(alpha: Floats) -> Any:
-        return np.sum(loss.gradient(f + alpha * b, y) * direction, search.axis)
+        trial = f + search.rounded(alpha) * b
+        return (loss.gradient(trial, y) * direction).sum(search.axis)
 
-    return flat_point(slope, np.sum(g * direction, search.axis), search)
+    return flat_point(slope, (g * direction).sum(search.axis), search)
 
 
 def to_unit(b: Floats, axis: int | None = None) -> Floats:

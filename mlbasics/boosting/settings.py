@@ -22,7 +22,7 @@ from mlbasics.boosting.leaves import LeafRule, mean_leaves
 from mlbasics.boosting.line_search import Search
 from mlbasics.boosting.rotations import ROTATIONS, Frame, RotatedFit, Rule, choose_axes
 from mlbasics.core.arrays import Floats, Seed, Targets
-from mlbasics.core.estimator import Estimator
+from mlbasics.core.estimator import Classifier, Estimator
 from mlbasics.core.losses import Loss
 from mlbasics.core.parameters import (
     check_choice,
@@ -163,7 +163,10 @@ class BoostingSettings(Estimator):
         elif self.max_alpha != "auto":
             bound = check_number("max_alpha", self.max_alpha)
         tolerance = check_number("tolerance", self.tolerance, most=0.5)
-        return Search(guess, bound, tolerance, axis=0 if runs > 1 else None)
+        # A classifier's scores are small numbers; a regressor's may need every digit.
+        rough = isinstance(self, Classifier) and tolerance >= 1e-3
+        precision = np.float32 if rough else np.float64
+        return Search(guess, bound, tolerance, 0 if runs > 1 else None, precision)
 
     def _learner(
         self, loss: Loss, y: Targets, leaves: LeafRule, rngs: list[np.random.Generator]

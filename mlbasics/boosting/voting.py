@@ -47,7 +47,9 @@ class VotingClassifier(Classifier):
         """Train a copy of each model."""
         models = self.base_algorithms
         if models is None:
-            models = [GradientBoostingClassifier(20, max_depth=d) for d in (1, 2, 3)]
+            models = [
+                GradientBoostingClassifier(5, 0.5, max_depth=d) for d in (1, 2, 3)
+            ]
         is_model = has_methods("fit", "predict")
         if not (isinstance(models, Sequence) and models and all(map(is_model, models))):
             raise ValueError(

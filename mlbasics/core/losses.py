@@ -96,7 +96,9 @@ class CrossEntropy:
         return surprise / LN2
 
     def gradient(self, f: Floats, y: Targets) -> Floats:
-        return (softmax(f) - indicators(y, f.shape[1])) / LN2
+        p = softmax(f)
+        p[np.arange(len(y)), y] -= 1
+        return p / LN2
 
     def curvature(self, f: Floats, y: Targets) -> Floats:
         p = softmax(f)

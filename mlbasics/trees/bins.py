@@ -1,7 +1,9 @@
 """Cut each feature into a few bins, so that a tree has few thresholds to try."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +11,23 @@ from numpy.typing import NDArray
 from mlbasics.core.arrays import Floats, Ints
 
 Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
+Item = TypeVar("Item", bound=np.generic)
 
 BLOCK = 1 << 15
 """Work on about this many numbers at a time: they stay in the processor's cache."""
+
+
+def look_up(table: NDArray[Item], places: Ints) -> NDArray[Item]:
+    """Return `table[..., places]`, sooner, for places that are known to exist."""
+    return table.take(places, axis=-1, mode="wrap")
+
+
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """Keep NumPy from copying a broadcast column into a buffer, at half the speed."""
+    with np.errstate():
+        np.setbufsize(512)
+        yield
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +38,10 @@ class Bins:
     trees can grow at once, each from its own root and on its own view of the objects.
 
     Attributes:
-        codes: The bin of each feature, root and object, of shape (n, roots, ℓ).
+        codes: Each object's bin within its feature, of shape (n, roots, ℓ).
         edges: The upper edge of each bin, of shape (roots, bins).
         starts: The first bin of each feature.
-        strips: The codes that histograms count, as columns of equal length.
+        strips: The bins that histograms count, as columns of equal length.
         owners: The object that each strip describes.
         skipped: Each feature's commonest bin, if the strips leave those out.
     """
@@ -40,16 +56,26 @@ class Bins:
 
 def quantile_bins(X: Floats, max_bins: int) -> Bins:
     """Bin a sample with care, for a sample that is binned once."""
-    edges = [quantile_edges(column, max_bins) for column in X.T]
+    codes, edges = np.empty(X.T.shape, dtype=np.min_scalar_type(max_bins - 1)), []
+    for of_feature, column in zip(codes, X.T, strict=True):
+        column = np.ascontiguousarray(column)
+        order = column.argsort()
+        edges.append(quantile_edges(column[order], max_bins))
+        ends = column.searchsorted(edges[-1], "right", sorter=order)
+        of_feature[order] = np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
     sizes = np.array([len(of_feature) for of_feature in edges])
     starts = np.cumsum(sizes) - sizes
-    codes = np.empty(X.T.shape, dtype=np.min_scalar_type(sizes.sum()))
-    for j, column in enumerate(X.T):
-        codes[j] = starts[j] + np.searchsorted(edges[j], column)
-    return Bins(codes[:, None], np.concatenate(edges)[None], starts, *_strips(codes))
+    strips = _strips(in_one_run(codes, starts, sizes.sum()))
+    return Bins(codes[:, None], np.concatenate(edges)[None], starts, *strips)
 
 
-def quantile_edges(column: Floats, max_bins: int) -> Floats:
+def in_one_run(codes: Codes, starts: Ints, total: int) -> Codes:
+    """Renumber the bins, of shape (n, objects), so that no two features share one."""
+    run: Codes = codes + starts.astype(np.min_scalar_type(total))[:, None]
+    return run
+
+
+def quantile_edges(ranked: Floats, max_bins: int) -> Floats:
     r"""Place the edges so that the bins weigh alike, with a cap on one value's weight.
 
     A value $v$ that occurs $\ell_v$ times weighs $w_v$. The cap $c$ is the weight of
@@ -60,12 +86,13 @@ def quantile_edges(column: Floats, max_bins: int) -> Floats:
 
     Source: not in the thesis.
     """
-    values, counts = np.unique(column, return_counts=True)
+    firsts = np.flatnonzero(np.append(True, ranked[1:] > ranked[:-1]))
+    values, counts = ranked[firsts], np.diff(firsts, append=len(ranked))
     last = np.arange(len(values) - 1)  # the last value of each bin but the top one
     if len(values) > max_bins:
         # If the k commonest values are capped, the others share B − k bins.
         commonest = np.sort(counts)[::-1][:max_bins]
-        others = len(column) - np.cumsum(commonest) + commonest
+        others = len(ranked) - np.cumsum(commonest) + commonest
         cap = np.min(others / np.arange(max_bins, 0, -1))
         weights = np.minimum(counts, cap)
         bin_of_value = (np.cumsum(weights) - weights / 2) // cap

@@ -6,6 +6,7 @@ right child takes a new one. A node that is not split sends every object left.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from mlbasics.core.arrays import Floats, Ints
 from mlbasics.core.checks import check_features
-from mlbasics.trees.bins import Codes
+from mlbasics.trees.bins import Codes, look_up, unbuffered
+from mlbasics.trees.questions import Questions
 
 FULL_WIDTH = 32
 """On a level of up to this many nodes, the right child of node j is j + width."""
@@ -40,18 +42,22 @@ def descend(columns: NDArray[Any], nodes: Codes, level: Level) -> Codes:
     rows = level.feature
     if views > 1:
         rows = rows * views + np.arange(trees)[:, None]
-    if width * columns.itemsize <= 2 * FULL_WIDTH and width <= FULL_WIDTH:
+    if width <= (16 if columns.itemsize == 1 else 8):
         # Asking every object every question is quicker than looking up its own.
         answers = columns.reshape(-1, count).take(rows, 0) > level.threshold[..., None]
         if width > 1:
             answers &= nodes[:, None] == np.arange(width, dtype=np.uint8)[:, None]
         moved: Codes = nodes + answers.any(axis=1).view(np.uint8) * np.uint8(width)
-        return moved
-    at = places(nodes, width)
-    cells = (rows * count).take(at)
-    cells += np.arange(count)
-    goes_right = columns.take(cells) > level.threshold.take(at)
-    return np.maximum(nodes, level.right.take(at) * goes_right, dtype=level.right.dtype)
+    else:
+        at = places(nodes, width)
+        cells = look_up(rows.ravel() * count, at)
+        cells += np.arange(count)
+        answers = look_up(columns.ravel(), cells) > look_up(level.threshold.ravel(), at)
+        if width <= FULL_WIDTH:
+            moved = nodes + answers.view(np.uint8) * np.uint8(width)
+        else:
+            moved = np.maximum(nodes, look_up(level.right.ravel(), at) * answers)
+    return moved
 
 
 def places(nodes: Codes, width: int) -> Ints:
@@ -99,17 +105,27 @@ class Forest:
         levels = [Level._make(table[trees] for table in level) for level in self.levels]
         return Forest(levels, self.values[trees])
 
+    @unbuffered()
     def leaves(self, columns: Floats) -> Codes:
         """Return each object's leaf in each tree; `columns` is as for `descend`."""
         nodes: Codes = np.zeros((len(self), columns.shape[2]), dtype=np.uint8)
-        for level in self.levels:
+        levels = self.levels
+        if levels and columns.shape[1] == 1 and len(self) > 8 and nodes.shape[1] > 128:
+            nodes = self._top.nodes(columns[:, 0])
+            levels = levels[self._top.depth :]
+        for level in levels:
             nodes = descend(columns, nodes, level)
         return nodes
+
+    @cached_property
+    def _top(self) -> Questions:
+        top = [level for level in self.levels if level.feature.shape[1] <= FULL_WIDTH]
+        return Questions([(level.feature, level.threshold) for level in top])
 
     def answers(self, columns: Floats) -> Floats:
         """Return each tree's answers, of shape (trees, m) or (trees, m, outputs)."""
         at = places(self.leaves(columns), self.values.shape[1])
-        return self.values.reshape(-1, *self.values.shape[2:]).take(at, axis=0)
+        return self.values.reshape(-1, *self.values.shape[2:]).take(at, 0, mode="wrap")
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return the sum of the trees' answers for the rows of `X`."""

@@ -1,11 +1,9 @@
 """Grow trees a level at a time: all nodes of a level share each pass over the data."""
 
-from itertools import count, islice
-
 import numpy as np
 
 from mlbasics.core.arrays import Bools, Floats, Ints
-from mlbasics.trees.bins import Bins, Codes
+from mlbasics.trees.bins import Bins, Codes, look_up, unbuffered
 from mlbasics.trees.forest import FULL_WIDTH, Level, descend, places
 from mlbasics.trees.histograms import Histograms, Packed, counts
 
@@ -39,20 +37,22 @@ class Grower:
         self.totals: Packed = self.histograms.packed.reshape(targets.shape).sum(axis=2)
         self.left: Packed | None = None
 
+    @unbuffered()
     def grow(self, max_depth: int | None) -> None:
         """Split the open nodes, level after level, until none is left."""
         if self._sizes(self.totals).min() < 2 * self.min_leaf:
             return
         at_roots = None if self.sample is None else self._slots(self.tree, self.number)
         self.left = self.histograms.cumulative(at_roots, self.totals)
-        for depth in islice(count(1), max_depth):
+        while len(self.tree):
             cuts, gains, to_left = self._best_splits()
-            split = np.flatnonzero(self._worth_splitting(gains))
+            (split,) = self._worth_splitting(gains).nonzero()
             if not len(split):
                 return
             right = self._add_level(self.tree[split], self.number[split], cuts[split])
-            if depth == max_depth or not self._open(split, right, to_left[:, split]):
+            if len(self.levels) == max_depth:
                 return
+            self._open_children(split, right, to_left.take(split, axis=1))
 
     def _best_splits(self) -> tuple[Ints, Floats, Packed]:
         if self.left is not None:
@@ -85,60 +85,61 @@ class Grower:
         if self.width <= FULL_WIDTH:
             right, self.width = number + self.width, 2 * self.width
         else:
-            rank_in_tree = np.arange(len(tree)) - np.searchsorted(tree, tree)
-            right = self.width + rank_in_tree
-            self.width = int(right.max()) + 1
+            right, self.width = (
+                np.arange(len(tree)) + self.width,
+                self.width + len(tree),
+            )
 
+        feature = self.bins.starts.searchsorted(cuts, "right") - 1
         level = Level(
             np.zeros(shape, dtype=np.intp),
             np.full(shape, np.inf),
             np.zeros(shape, dtype=np.min_scalar_type(self.width - 1)),
         )
-        level.feature[tree, number] = self.bins.starts.searchsorted(cuts, "right") - 1
+        level.feature[tree, number] = feature
         level.threshold[tree, number] = self.bins.edges[tree, cuts]
         level.right[tree, number] = right
         self.levels.append(level)
 
-        last_bin = np.full(shape, self.bins.edges.shape[1], dtype=codes.dtype)
-        last_bin[tree, number] = cuts
-        self.nodes = descend(codes, self.nodes, level._replace(threshold=last_bin))
+        last_left = ~np.zeros(shape, dtype=codes.dtype)  # no code lies above this
+        last_left[tree, number] = cuts - self.bins.starts[feature]
+        by_code = Level(level.feature, last_left, level.right)
+        self.nodes = descend(codes, self.nodes, by_code)
         return right
 
-    def _open(self, split: Ints, right: Ints, to_left: Packed) -> bool:
-        """Open the children that are large enough to split; tell if there are any."""
-        totals = np.stack([to_left, self.totals[:, split] - to_left], axis=2)
-        sizes = self._sizes(totals)
-        numbers = np.stack([self.number[split], right], axis=1)
-        parent, side = np.nonzero(sizes >= 2 * self.min_leaf)
-        if not len(parent):
-            return False
-        tree = self.tree[split]
+    def _open_children(self, split: Ints, right: Ints, to_left: Packed) -> None:
+        """Open those children of the `split` nodes that are large enough to split."""
+        tree, left = self.tree[split], self.number[split]
+        totals = self.totals.take(split, axis=1)
+        left_is_small = 2 * self._sizes(to_left) < self._sizes(totals)
+        small = np.where(left_is_small, left, right)
+        to_small = np.where(left_is_small, to_left, totals - to_left)
 
-        if self.left is None or len(parent) * self._sums_per_node() > MOST_SUMS:
+        # The larger children come first, then the smaller ones in the same order.
+        totals = np.concatenate([totals - to_small, to_small], axis=1)
+        (kept,) = (self._sizes(totals) >= 2 * self.min_leaf).nonzero()
+        self.tree = np.concatenate([tree, tree])[kept]
+        self.number = np.concatenate([left + right - small, small])[kept]
+        self.totals = totals.take(kept, axis=1)
+
+        if self.left is None or not 0 < len(kept) * self._sums_per_node() <= MOST_SUMS:
             self.left = None
-        else:
-            # Count the smaller child only: its sibling is what remains of the parent.
-            needed = np.flatnonzero(sizes.max(axis=1) >= 2 * self.min_leaf)
-            smaller = sizes.argmin(axis=1)
-            slots = self._slots(tree[needed], numbers[needed, smaller[needed]])
-            built = self.histograms.cumulative(
-                slots, totals[:, needed, smaller[needed]]
-            )
-            left = built.take(needed.searchsorted(parent), axis=1)
-            rest = self.left.take(split[needed], axis=1)
-            rest -= built
-            left[:, side != smaller[parent]] = rest
-            self.left = left
-
-        self.tree, self.number = tree[parent], numbers[parent, side]
-        self.totals = totals[:, parent, side]
-        return True
+            return
+        # Count the smaller child only: its sibling is what remains of the parent.
+        pairs = kept[: kept.searchsorted(len(split))]
+        slots = self._slots(tree[pairs], small[pairs])
+        built = self.histograms.cumulative(slots, to_small.take(pairs, axis=1))
+        rest = self.left.take(split[pairs], axis=1)
+        rest -= built
+        if len(kept) < 2 * len(pairs):
+            built = built.take(pairs.searchsorted(kept[len(pairs) :] - len(split)), 1)
+        self.left = np.concatenate([rest, built], axis=1)
 
     def _slots(self, tree: Ints, number: Ints) -> Ints:
         """Return each object's place among these nodes, or −1 if it is in none."""
         table = np.full((len(self.nodes), self.width), -1)
         table[tree, number] = np.arange(len(tree))
-        slots = table.take(places(self.nodes, self.width))
+        slots = look_up(table.ravel(), places(self.nodes, self.width))
         if self.sample is not None:
             slots = np.where(self.sample, slots, -1)
         return slots.ravel()

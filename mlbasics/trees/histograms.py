@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlbasics.core.arrays import Bools, Floats, Ints
-from mlbasics.trees.bins import BLOCK, Bins
+from mlbasics.trees.bins import BLOCK, Bins, look_up
 
 Packed: TypeAlias = NDArray[np.int64]
 """Whole numbers that each hold a sum of targets and, in the low bits, a count."""
@@ -49,12 +49,12 @@ def split_gains(left: Packed, total: Packed, bits: int, min_leaf: int) -> Floats
     m_left, m = counts(left, bits).astype(float), counts(total, bits).astype(float)
     excess = left.astype(float)
     excess -= m_left * (total / m)  # the counts in the low bits cancel here
-    gains: Floats = np.einsum("cnb,cnb->nb", excess, excess)
+    excess *= excess
+    squares = excess[0] if len(excess) == 1 else excess.sum(axis=0)
     balance = m_left * (m - m_left)
-    too_small = balance < min_leaf * (m - min_leaf)
-    balance[too_small] = -1
-    gains /= balance
-    gains -= too_small
+    allowed = balance >= min_leaf * (m - min_leaf)
+    gains: Floats = np.full(balance.shape, -1.0)
+    np.divide(squares, balance, out=gains, where=allowed)
     return gains
 
 
@@ -112,24 +112,21 @@ class Histograms:
                 left[:, part], totals[:, part, None], self.bits, min_leaf
             )
             cuts[part] = gains.argmax(axis=1)
-            best[part] = gains[np.arange(len(gains)), cuts[part]]
+            best[part] = gains.max(axis=1)
         return cuts, best, left[:, np.arange(nodes), cuts]
 
     def _per_bin(self, slots: Ints | None, nodes: int) -> Packed:
-        strips, owners, size = (
-            self.bins.strips,
-            self.bins.owners,
-            self.bins.edges.shape[1],
-        )
+        strips, owners = self.bins.strips, self.bins.owners
+        size = self.bins.edges.shape[1]
         if slots is None:
             chosen, objects = None, owners
-            offsets = (np.arange(nodes) * size).repeat(strips.shape[1] // nodes)
+            offsets = np.arange(0, nodes * size, size).repeat(strips.shape[1] // nodes)
         else:
-            slots = slots if owners is None else slots.take(owners)
-            chosen = np.flatnonzero(slots >= 0)
-            objects = chosen if owners is None else owners.take(chosen)
-            offsets = slots.take(chosen) * size
-        packed = self.packed if objects is None else self.packed.take(objects, axis=1)
+            slots = slots if owners is None else look_up(slots, owners)
+            (chosen,) = (slots >= 0).nonzero()
+            objects = chosen if owners is None else look_up(owners, chosen)
+            offsets = look_up(slots, chosen) * size
+        packed = self.packed if objects is None else look_up(self.packed, objects)
 
         # add.at is fast only on flat arrays, so a few rows of codes go end to end.
         step = min(len(strips), max(1, BLOCK // (2 * len(offsets) + 1)))
@@ -138,9 +135,8 @@ class Histograms:
         sums = np.zeros((len(packed), nodes * size), dtype=np.int64)
         for first in range(0, len(strips), step):
             codes = strips[first : first + step]
-            places = (codes if chosen is None else codes.take(chosen, 1)).astype(
-                np.intp
-            )
+            codes = codes if chosen is None else look_up(codes, chosen)
+            places = codes.astype(np.intp)
             if nodes > 1:
                 places += offsets
             for of_output, values in zip(sums, packed, strict=True):

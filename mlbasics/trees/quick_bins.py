@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlbasics.core.arrays import Floats
-from mlbasics.trees.bins import BLOCK, Bins, Codes, midpoints
+from mlbasics.trees.bins import BLOCK, Bins, Codes, in_one_run, midpoints, unbuffered
 
 SAMPLE = 64
 """How many objects it takes to place the bins."""
@@ -12,17 +12,18 @@ SHIFT = 2**-1.5
 """An irrational part of a bin, which keeps the edges off the median and quartiles."""
 
 
+@unbuffered()
 def quick_bins(columns: Floats, max_bins: int) -> Bins:
     """Bin `columns`, of shape (n, roots, ℓ). Up to `max_bins` objects get one each."""
     features, roots, count = columns.shape
     size = min(count, max_bins)
     starts = np.arange(features) * size
-    codes = np.empty(columns.shape, dtype=np.min_scalar_type(features * size))
+    codes = np.empty(columns.shape, dtype=np.min_scalar_type(size - 1))
     place = _by_rank if count <= max_bins else _by_arithmetic
     edges = place(columns.reshape(-1, count), size, codes.reshape(-1, count))
-    codes += starts.astype(codes.dtype)[:, None, None]
+    strips = in_one_run(codes.reshape(features, -1), starts, features * size)
     edges = edges.reshape(features, roots, size).swapaxes(0, 1).reshape(roots, -1)
-    return Bins(codes, edges, starts, codes.reshape(features, -1))
+    return Bins(codes, edges, starts, strips)
 
 
 def squash(z: Floats, centre: Floats, width: Floats) -> Floats:
