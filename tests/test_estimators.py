@@ -1,0 +1,194 @@
+"""What every estimator promises, whatever its family."""
+
+import pickle
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import mlbasics
+from mlbasics import GradientBoostingRegressor, NotFittedError, RegressionTree
+from mlbasics.core.estimator import Classifier, Estimator
+
+KINDS = [
+    kind
+    for kind in map(vars(mlbasics).get, mlbasics.__all__)
+    if isinstance(kind, type) and issubclass(kind, Estimator)
+]
+CLASSIFIERS = [kind for kind in KINDS if issubclass(kind, Classifier)]
+X, Y = load_iris(return_X_y=True)
+
+every_estimator = pytest.mark.parametrize("kind", KINDS)
+every_classifier = pytest.mark.parametrize("kind", CLASSIFIERS)
+
+
+def quick(kind):
+    model = kind()
+    if "n_estimators" in model.get_params():
+        model.set_params(n_estimators=12, learning_rate=0.3)
+    return model
+
+
+def answers(model, X):
+    return getattr(model, "class_scores", model.predict)(X)
+
+
+@every_estimator
+def test_every_check_of_scikit_learn_passes(kind):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* does not inherit from")
+        # The checks train on random labels, which potentials rightly fail to learn.
+        warnings.filterwarnings("ignore", category=mlbasics.ConvergenceWarning)
+        warnings.filterwarnings("always", "A column-vector y")
+        results = check_estimator(quick(kind), on_fail=None, on_skip=None)
+    failed = {
+        r["check_name"]: r["exception"] for r in results if r["status"] == "failed"
+    }
+    assert failed == {}
+    assert sum(r["status"] == "passed" for r in results) > 40
+
+
+@every_estimator
+def test_pipelines_searches_and_cross_validation(kind):
+    model = quick(kind)
+    name, value = next(iter(model.get_params().items()))
+    pipeline = make_pipeline(StandardScaler(), model)
+    rows = np.random.default_rng(0).permutation(len(Y))
+    scores = cross_val_score(pipeline, X[rows], Y[rows], cv=3, error_score="raise")
+    assert scores.mean() > 0.8
+    search = GridSearchCV(pipeline, {f"{kind.__name__.lower()}__{name}": [value]}, cv=3)
+    assert search.fit(X[rows], Y[rows]).best_score_ == pytest.approx(scores.mean())
+
+
+@every_classifier
+@pytest.mark.parametrize("labels", [[1, 5, 7], ["a", "b", "c"], [-1.0, 0.0, 2.0]])
+def test_labels_come_back_as_they_were_given(kind, labels):
+    labels = np.array(labels)
+    expected = labels[quick(kind).fit(X, Y).predict(X)]
+    model = quick(kind).fit(X.tolist(), labels[Y].tolist())
+    assert_array_equal(model.predict(X.tolist()), expected)
+    assert_array_equal(labels[model.class_scores(X).argmax(axis=1)], expected)
+    if hasattr(model, "predict_proba"):
+        assert_allclose(model.predict_proba(X) @ np.ones(3), 1)
+
+
+@every_classifier
+@pytest.mark.parametrize("dtype", ["string", "category", object])
+def test_data_frames(kind, dtype):
+    frame = pd.DataFrame(X, columns=list("abcd"), index=range(150, 0, -1))
+    labels = pd.Series(np.array(["x", "y", "z"])[Y], dtype=dtype)
+    model = quick(kind).fit(frame, labels)
+    assert model.score(frame, labels) == quick(kind).fit(X, Y).score(X, Y)
+    with pytest.raises(ValueError, match="same columns in the same order"):
+        model.predict(frame[list("bacd")])
+
+
+@every_estimator
+def test_a_fitted_model_owns_its_data_and_pickles(kind):
+    own_X, own_y = X.copy(), Y.copy()
+    model = quick(kind).fit(own_X, own_y)
+    expected = answers(model, own_X)
+    assert_array_equal(own_X, X)
+    own_X[:], own_y[:] = 0, 0
+    assert_array_equal(answers(pickle.loads(pickle.dumps(model)), X), expected)
+
+
+@every_estimator
+def test_a_second_fit_equals_a_fresh_one(kind):
+    model = quick(kind).fit(pd.DataFrame(X[:100, :2], columns=["a", "b"]), Y[:100])
+    assert_array_equal(answers(model.fit(X, Y), X), answers(quick(kind).fit(X, Y), X))
+    assert not hasattr(model, "feature_names_in_")
+
+
+@every_estimator
+def test_a_refused_fit_loses_nothing(kind):
+    model = quick(kind).fit(X, Y)
+    expected = answers(model, X)
+    with pytest.raises(ValueError, match="150"):
+        model.fit(X[:, :2], Y[1:])
+    assert_array_equal(answers(model, X), expected)
+
+
+@every_estimator
+@pytest.mark.parametrize("unit", [2.0**600, 2.0**-600])
+def test_the_unit_of_the_features_changes_nothing(kind, unit):
+    expected = quick(kind).fit(X, Y).predict(X)
+    assert_allclose(quick(kind).fit(X * unit, Y).predict(X * unit), expected)
+
+
+@every_estimator
+def test_small_integers_do_not_wrap_round(kind):
+    whole = np.round(X * 30).astype(np.uint8)
+    expected = answers(quick(kind).fit(whole * 1.0, Y), whole * 1.0)
+    assert_array_equal(answers(quick(kind).fit(whole, Y), whole), expected)
+
+
+@every_estimator
+def test_an_unfitted_model_says_so(kind):
+    with pytest.raises(NotFittedError, match="call fit") as caught:
+        kind().predict(X)
+    assert isinstance(pickle.loads(pickle.dumps(caught.value)), NotFittedError)
+
+
+@every_estimator
+@pytest.mark.parametrize(
+    ("features", "cause"),
+    [
+        (X[:, :3], "X has 3 features"),
+        (X[0], "Reshape your data"),
+        ([[1, 2, 3, 4], [1, 2, np.nan, 4]], r"X\[1, 2\] is NaN"),
+        ([[1, 2, 3, 4], [1, 2]], "rows of X differ in length"),
+        ([[1, 2, 3, "four"]], "numbers only"),
+        (np.ma.masked_equal([[1, 2, 3, 4]], 4), "masked"),
+    ],
+)
+def test_bad_features_name_the_cause(kind, features, cause):
+    with pytest.raises(ValueError, match=cause):
+        quick(kind).fit(X[::5], Y[::5]).predict(features)
+
+
+@every_classifier
+@pytest.mark.parametrize(
+    ("y", "cause"),
+    [
+        (["a"] * 150, "one class only"),
+        (pd.Series(["a"] * 150), "one class only"),
+        (X[:, 0], "looks continuous"),
+        ([np.nan, *Y[1:]], r"y\[0\] is NaN"),
+        ([*"ab" * 74, "a", np.nan], r"y\[149\] is nan"),
+        ([*"ab" * 74, "a", None], r"y\[149\] is None"),
+        (np.eye(3)[Y], "one answer for each of the 150 rows"),
+    ],
+)
+def test_bad_labels_name_the_cause(kind, y, cause):
+    with pytest.raises(ValueError, match=cause):
+        kind().fit(X, y)
+
+
+def test_text_is_not_scored_against_numbers():
+    with pytest.raises(ValueError, match="text never equals a number"):
+        mlbasics.KNNClassifier().fit(X, Y).score(X, Y.astype(str))
+
+
+def test_r_squared_by_hand():
+    tree = RegressionTree(max_depth=1).fit([[0], [1]], [0, 4])
+    # The answers 0, 4, 4 miss by 1 + 1 + 1, and y spreads by 4 + 0 + 4.
+    assert tree.score([[0], [1], [1]], [1, 3, 5]) == 1 - 3 / 8
+
+
+def test_parameters_reach_a_model_inside():
+    model = GradientBoostingRegressor()
+    model.set_params(base_learner__max_depth=2, base_learner=RegressionTree())
+    assert model.get_params()["base_learner__max_depth"] == 2
+    assert repr(model) == (
+        "GradientBoostingRegressor(base_learner=RegressionTree(max_depth=2))"
+    )
+    with pytest.raises(ValueError, match="no parameter 'depth'"):
+        model.set_params(depth=2)
