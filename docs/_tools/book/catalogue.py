@@ -1,12 +1,15 @@
 """Find every numbered equation in the package, with its code, tests and tasks."""
 
 import ast
+import inspect
 import re
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
+
+from mlbasics.oracle import loop_form, tasks_for
 
 Report: TypeAlias = Callable[[str], None]
 Node: TypeAlias = ast.FunctionDef | ast.ClassDef
@@ -91,6 +94,9 @@ def read_catalogue(root: Path, report: Report) -> Catalogue:
             else:
                 report(f"{test.file}: {test.name} marks the unknown equation {number}.")
     for number, equation in equations.items():
+        equation.tasks = [task.name for task in tasks_for(number)]
+        if loops := loop_form(number):
+            equation.loops = textwrap.dedent(inspect.getsource(loops))
         if not equation.tests and not equation.tasks:
             report(f"Equation {number} has no test and no oracle task.")
     return Catalogue(

@@ -27,10 +27,15 @@ def block(opening: str, *parts: str) -> str:
     return f"{slashes} {opening}\n\n{body}\n\n{slashes}"
 
 
+def shown(value: object, spec: str) -> str:
+    """Format a value; a negative number gets a true minus sign."""
+    return re.sub(r"^-(?=\d)", "−", format(value, spec))
+
+
 def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
     """Return a table. Columns of numbers are set to the right, floats to 4 digits."""
     titles, *cells = (
-        [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row]
+        [shown(cell, ".4g" if isinstance(cell, float) else "") for cell in row]
         for row in [header, *rows]
     )
     rule = [

@@ -33,6 +33,7 @@ class _Formula(InlineProcessor):
         except LatexError as error:
             self.report(f"Bad TeX in {m[0]}: {error}")
             markup = f"<code>{html.escape(latex)}</code>"
+        markup = re.sub("<mo(?=>[′″])", '<mo class="prime"', markup)
         if m["display"]:
             number = "".join(map(_link, TAG.findall(latex)))
             markup = f'<span class="display"><span>{markup}</span>{number}</span>'

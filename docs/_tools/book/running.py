@@ -21,9 +21,10 @@ from types import ModuleType
 from threadpoolctl import threadpool_limits
 
 from book.figures import Figures
-from book.markup import block, fence, outside_fences, table
+from book.markup import block, fence, outside_fences, shown, table
 
 _VALUE = re.compile(r"\{\{ (?P<value>[^\n]+?) \}\}")
+_FIELD = re.compile(r"""^(.+?)(?::([^:()\[\]{}'"]*))?$""")
 _LIVE = outside_fences(
     r"^(?P<slashes>/{3,}) (?P<kind>figure|slider)(?: start=(?P<start>\d+))?"
     r"(?P<alt>[^\n]*)\n(?P<caption>(?s:.*?))^(?P=slashes)$|" + _VALUE.pattern
@@ -106,8 +107,8 @@ class _Page:
         return self._value(match)
 
     def _value(self, match: re.Match[str]) -> str:
-        value = str(eval(f"f'''{{ {match['value']}}}'''", self.names))
-        return re.sub(r"^-(?=\d)", "−", value)
+        expression, spec = _FIELD.findall(match["value"])[0]
+        return shown(eval(expression, self.names), spec)
 
     def _fence(self, info: list[str], code: str) -> list[str] | None:
         """Return what takes the place of a fenced block, or None if it is not run."""
