@@ -1,0 +1,21 @@
+"""The oracle: it checks anyone's implementation of the book's formulas.
+
+`loops/` holds the formulas as literal loops, and `tasks/` the cases, the rules of
+acceptance and the known mistakes. `judge.py` tries one task; `checking.py` tries all.
+"""
+
+from mlbasics.oracle.checking import Report, check, check_function
+from mlbasics.oracle.settings import Settings
+from mlbasics.oracle.tasks import TASKS, loop_form, tasks_for
+from mlbasics.oracle.verdict import Verdict
+
+__all__ = [
+    "TASKS",
+    "Report",
+    "Settings",
+    "Verdict",
+    "check",
+    "check_function",
+    "loop_form",
+    "tasks_for",
+]

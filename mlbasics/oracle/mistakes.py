@@ -1,0 +1,54 @@
+"""Name a mistake by its answers.
+
+A known mistake is the task's loop form with a few words of its source replaced.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from mlbasics.oracle.answers import read_answer
+from mlbasics.oracle.task import Task
+from mlbasics.oracle.trial import WRONG, Trial
+
+WITNESSES = 8
+AGREEMENT = 0.7
+"""The share of answers that must match. Another tie rule may change the others."""
+
+
+@functools.cache
+def mistaken_loop(task: Task, name: str) -> Callable[..., Any]:
+    """Return the task's loop form with the named mistake in it."""
+    source = inspect.getsource(inspect.getmodule(type(task).loop) or type(task).loop)
+    for right, wrong in task.mistakes[name].items():
+        source = source.replace(right, wrong)
+    names: dict[str, Callable[..., Any]] = {}
+    exec(source, names)
+    return names[task.name]
+
+
+def name_mistake(task: Task, trials: list[Trial], tolerance: float) -> str:
+    """Return the known mistake that fails and passes with the same answers, if any."""
+    failed = [trial for trial in trials if trial.fault == WRONG][:WITNESSES]
+    passed = [trial for trial in trials if not trial.fault][-WITNESSES - 4 : -4]
+
+    if not failed:
+        return ""
+
+    def matches(name: str, trial: Trial) -> bool:
+        try:
+            value = mistaken_loop(task, name)(*trial.case.arguments.values())
+            answer = read_answer(value, trial.case.expected)
+        except (ArithmeticError, LookupError, ValueError):
+            return False
+        return task.resembles(trial.answers[0], answer, tolerance)
+
+    def agreement(name: str, witnesses: list[Trial]) -> float:
+        return sum(matches(name, trial) for trial in witnesses) / len(witnesses)
+
+    shares = {name: agreement(name, failed) for name in task.mistakes}
+    for name in sorted(shares, key=lambda name: -shares[name]):
+        if shares[name] >= AGREEMENT and agreement(name, passed or failed) >= AGREEMENT:
+            return name
+    return ""

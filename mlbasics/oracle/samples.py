@@ -1,0 +1,114 @@
+"""Random inputs that tell a right answer from a nearly right one.
+
+Coordinates are whole numbers or quarters. Arithmetic on them is exact, even in float32,
+so that two distances are either equal or clearly different.
+"""
+
+from collections.abc import Sequence
+from random import Random
+from typing import TypeVar
+
+from mlbasics.oracle.loops import Matrix, Numbers, Vector
+from mlbasics.oracle.task import Parameter
+
+Option = TypeVar("Option")
+
+KERNELS = ("triangular", "gaussian", "epanechnikov", "quartic", "rectangular")
+SMOOTH_LOSSES = ("logistic", "squared", "exponential")
+LOSSES = (*SMOOTH_LOSSES, "hinge", "sigmoid", "perceptron")
+
+OBJECTS = Parameter(("ℓ", "n"), "the training objects")
+QUERIES = Parameter(("m", "n"), "the queries")
+CLASSES = Parameter(("ℓ",), "their classes 0..C−1, all present", points_to="C")
+SIGNS = Parameter(("ℓ",), "their classes, −1 or +1")
+ORDER = Parameter(("T",), "the rows to present, in order; they may repeat", "ℓ")
+KERNEL = Parameter(
+    (),
+    'K(z) by name: "rectangular" 1, "triangular" 1 − z, "epanechnikov" 1 − z² and '
+    '"quartic" (1 − z²)², each 0 for z > 1, or "gaussian" exp(−z²/2)',
+)
+SMOOTH_LOSS = Parameter(
+    (),
+    'L(M) by name: "logistic" log₂(1 + exp(−M)), "squared" (1 − M)², "exponential" '
+    "exp(−M)",
+)
+LOSS = Parameter(
+    (),
+    f'{SMOOTH_LOSS.meaning}, "hinge" max(1 − M, 0), "sigmoid" 2/(1 + exp(M)), '
+    '"perceptron" max(−M, 0)',
+)
+
+
+def in_turn(options: Sequence[Option], number: int) -> Option:
+    """Take the options one after another, so that each is sure to come up."""
+    return options[number % len(options)]
+
+
+def vector(rng: Random, size: int, reach: float, step: float = 0.25) -> Vector:
+    """Draw multiples of `step` between −reach and reach."""
+    most = round(reach / step)
+    return [rng.randint(-most, most) * float(step) for _ in range(size)]
+
+
+def matrix(
+    rng: Random, rows: int, columns: int, reach: float, step: float = 0.25
+) -> Matrix:
+    """Draw rows of such multiples."""
+    return [vector(rng, columns, reach, step) for _ in range(rows)]
+
+
+def scaled(X: Matrix, factor: float, offset: float = 0) -> Matrix:
+    """Stretch and move all points alike."""
+    return [[factor * value + offset for value in x] for x in X]
+
+
+def classes(rng: Random, size: int, count: int, least: int = 1) -> Numbers:
+    """Draw classes of uneven sizes, each `least` times or more; sometimes sorted."""
+    shares = [rng.uniform(1, 3) for _ in range(count)]
+    y = [*range(count)] * least
+    y += rng.choices(range(count), shares, k=size - len(y))
+    rng.shuffle(y)
+    return sorted(y) if rng.random() < 0.2 else y
+
+
+def signs(rng: Random, size: int) -> Vector:
+    """Draw −1 and +1, both present."""
+    return [2.0 * c - 1 for c in classes(rng, size, 2)]
+
+
+def order(rng: Random, size: int, number: int) -> Numbers:
+    """Draw rows with repeats: fewer than there are, as many, or more."""
+    length = in_turn([size // 2 + 1, size, 2 * size + 1, 3 * size, size + 1], number)
+    return rng.choices(range(size), k=length)
+
+
+def has_rivals(y: Sequence[float]) -> bool:
+    """Tell whether there are two classes or more."""
+    return len(set(y)) > 1
+
+
+def metric_sample(
+    rng: Random, number: int, most: int = 24, least: int = 1
+) -> tuple[Matrix, Numbers, Matrix]:
+    """Draw X, y and queries: spread out, crowded with ties, or in uneven units."""
+    count = rng.randint(2, 3 if number < 12 else 5)
+    size = max(rng.randint(3, min(5 + number // 2, most)), count * least + 1)
+    queries = 1 if number % 11 == 10 else rng.randint(2, 4 + number // 12)
+    columns, reach, step = in_turn(
+        [(1, 9, 1), (2, 5, 1), (rng.randint(1, 2), 2, 1), (rng.randint(2, 6), 3, 0.25)],
+        number,
+    )
+    points = matrix(rng, size + queries, columns, reach, step)
+    if number % 8 == 7:
+        points = [[4 * x[0] + 20, *x[1:]] for x in points]
+    if number % 3 == 2:
+        for place in (1, size):  # a duplicate, and a query on top of an object
+            points[place] = list(rng.choice(points[:size]))
+    if number % 7 == 6:
+        size, points = size + 1, [points[0], *points]
+    return points[:size], classes(rng, size, count, least), points[size:]
+
+
+def unit(number: int) -> float:
+    """Return 1, or for some later cases a small or large unit of length."""
+    return in_turn([1, 1, 1, 1 / 16, 1, 1, 1, 1, 1024], number) if number > 15 else 1

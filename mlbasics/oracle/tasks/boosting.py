@@ -1,0 +1,149 @@
+"""Gradient boosting as a whole."""
+
+from abc import abstractmethod
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from mlbasics.oracle import samples
+from mlbasics.oracle.answers import Answer
+from mlbasics.oracle.loops import Matrix, Vector, boosting
+from mlbasics.oracle.samples import OBJECTS, SIGNS, SMOOTH_LOSS, has_rivals
+from mlbasics.oracle.task import Arguments, Case, Parameter, Task
+from mlbasics.oracle.tasks.line_search import SEARCH_MISTAKES, clear_minimum
+from mlbasics.oracle.tasks.stumps import STUMP_MISTAKES, all_splits, can_be_split
+
+DRIFT = 0.02
+"""How far f may stray, as a share of the steps' sizes, while errors in α add up."""
+
+SHRINKAGE = Parameter((), "the share of each step that is taken")
+FREEDOM = "scores within 2 % of the sum of the rounds' largest steps"
+BOOST_MISTAKES = {
+    "the shrinkage is ignored": {"shrinkage * alpha": "alpha"},
+    "the stump is fitted to y, not to the antigradient": {
+        "-dL[loss](y[i] * f[i]) * y[i]": "y[i]"
+    },
+    "the stump is fitted to y − f, whatever the loss": {
+        "-dL[loss](y[i] * f[i]) * y[i]": "y[i] - f[i]"
+    },
+    "the line search starts from f = 0 in every round": {
+        "line_search(f, b": "line_search([0] * len(y), b"
+    },
+    **SEARCH_MISTAKES,
+    **STUMP_MISTAKES,
+}
+
+
+def clear_steps(
+    views: list[tuple[Matrix, Matrix]], y: Vector, shrinkage: float, loss: str
+) -> Vector | None:
+    """Return each round's largest step, or None if a round has no one clear answer.
+
+    `views` holds the objects and the queries as each round sees them.
+    """
+    f, steps = [0.0] * len(y), []
+    for X, U in views:
+        b = _clear_stump(X, boosting.antigradient(f, y, loss), U)
+        alpha = None if b is None else clear_minimum(f, b, y, loss)
+        if b is None or alpha is None or alpha > 50:
+            return None
+        steps.append(shrinkage * alpha * max(map(abs, b)))
+        f = [f[i] + shrinkage * alpha * b[i] for i in range(len(y))]
+    return steps
+
+
+def _clear_stump(X: Matrix, r: Vector, U: Matrix) -> Vector | None:
+    """Return the best stump, if it leads by a tenth and sends each query one way."""
+    if not can_be_split(X):
+        return None
+    splits = all_splits(X, r)
+    best = splits.fitted[splits.gain.argmax()]
+    close = np.flatnonzero(splits.gain >= 0.9 * splits.gain.max())
+    if splits.gain.max() < 0.05 * np.dot(r, r) or np.ptp(splits.fitted[close], 0).any():
+        return None
+    if U:
+        values = np.array(U)[:, splits.feature[close]]
+        below, above = (
+            values < splits.low[close] - 1e-3,
+            values > splits.high[close] + 1e-3,
+        )
+        # Splits of one grouping may have its two groups on opposite sides.
+        first_below = np.array(X[0])[splits.feature[close]] <= splits.low[close]
+        with_first = below == first_below
+        if not np.all(below | above) or np.any(with_first != with_first[:, :1]):
+            return None
+    return [float(value) for value in best]
+
+
+def noisy_sample(
+    rng: Random, size: int, columns: int, step: float
+) -> tuple[Matrix, Vector]:
+    """Draw classes that follow the first feature, with much noise."""
+    X = samples.matrix(rng, size, columns, 6, step)
+    return X, [1.0 if x[0] + rng.gauss(0, 6) > 1 else -1.0 for x in X]
+
+
+class BoostingTask(Task):
+    """A task that returns the scores f after some rounds of boosting."""
+
+    @abstractmethod
+    def steps(self, arguments: Arguments) -> Vector | None:
+        """Return `clear_steps` for these arguments."""
+
+    def is_valid(self, arguments: Arguments) -> bool:
+        usable = has_rivals(arguments["y"]) and arguments["shrinkage"] > 0
+        return usable and self.steps(arguments) is not None
+
+    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
+        miss = np.abs(answer[0] - case.expected).max()
+        if miss <= tolerance:
+            return True
+        allowed = (DRIFT + 100 * tolerance) * sum(self.steps(case.arguments) or [])
+        return bool(miss <= allowed)
+
+    def resembles(self, answer: Answer, other: Answer, tolerance: float) -> bool:
+        return super().resembles(answer, other, 1e-3)
+
+
+class BoostScores(BoostingTask):
+    """Boost stumps from f = 0, and return the scores of the training objects."""
+
+    loop = boosting.boost_scores
+    equations = ("4.8",)
+    parts = ("4.5", "4.6", "4.7")
+    page = "boosting/algorithm"
+    formula = (
+        "f := 0; in each round: b := the best stump for r_i = −L′(y_i f_i) y_i; "
+        "α := the line search along b; f := f + shrinkage · α · b"
+    )
+    parameters = {
+        "X": OBJECTS,
+        "y": SIGNS,
+        "rounds": Parameter((), "the number of stumps"),
+        "shrinkage": SHRINKAGE,
+        "loss": SMOOTH_LOSS,
+    }
+    returns = "f, of shape (ℓ,)"
+    freedom = FREEDOM
+    count = 36
+    examples = [
+        # r = 2y and α = ½, so each round closes half of the gap between f and y.
+        (([[0.0], [1.0]], [-1.0, 1.0], 2, 0.5, "squared"), [-0.75, 0.75]),
+    ]
+    mistakes = {
+        "one round too few": {"range(rounds)": "range(rounds - 1)"},
+        "one round too many": {"range(rounds)": "range(rounds + 1)"},
+        "f starts from the mean of y": {"f = [0.0] *": "f = [sum(y) / len(y)] *"},
+        **BOOST_MISTAKES,
+    }
+
+    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        size, step = rng.randint(4, 6 + number // 3), rng.choice([1, 1, 0.25])
+        X, y = noisy_sample(rng, size, rng.randint(1, 3), step)
+        loss = samples.in_turn(samples.SMOOTH_LOSSES, number)
+        return X, y, 1 + number // 8, rng.choice([1.0, 0.5, 0.3, 0.8]), loss
+
+    def steps(self, arguments: Arguments) -> Vector | None:
+        X, y, rounds, shrinkage, loss = arguments.values()
+        return clear_steps([(X, [])] * rounds, y, shrinkage, loss)

@@ -1,0 +1,132 @@
+"""Scaling, the weighted vote and Kitov's score."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from mlbasics.oracle import samples
+from mlbasics.oracle.answers import Answer
+from mlbasics.oracle.loops import learning
+from mlbasics.oracle.samples import OBJECTS, QUERIES
+from mlbasics.oracle.task import Arguments, Case, Parameter, Task
+
+
+class ZScoreQueries(Task):
+    """Standardise the queries by the columns of the training sample."""
+
+    loop = learning.z_score_queries
+    equations = ("1.3",)
+    page = "learning/scaling"
+    formula = (
+        "z_j = (u_j − the mean of column j of X) / s_j, where s_j² is the mean squared "
+        "deviation of that column, and s_j = 1 if it is constant"
+    )
+    parameters = {"X": OBJECTS, "U": QUERIES}
+    returns = "the scaled queries, of shape (m, n)"
+    count = 20
+    examples = [
+        (([[1.0], [5.0]], [[7.0], [2.0]]), [[2.0], [-0.5]]),
+        (([[3.0], [3.0]], [[3.0], [5.0]]), [[0.0], [2.0]]),
+    ]
+    mistakes = {
+        "the queries are scaled by their own columns": {"for x in X]": "for x in U]"},
+        "the variance is divided by ℓ − 1": {
+            "column) / len(column))": "column) / (len(column) - 1))"
+        },
+        "it divides by the variance": {"(s or 1)": "(s * s or 1)"},
+    }
+
+    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        X, _, U = samples.metric_sample(rng, number)
+        return X, U
+
+    def traps(self, rng: Random) -> Iterator[Case]:
+        trap = "the mean of a constant column is rounded, so its deviation is not 0"
+        yield self.case(([[0.1]] * 3, [[0.1]]), trap, [[0.0]])
+        trap = "a column in tiny units is not constant"
+        yield self.case(([[1e-12], [3e-12]], [[1e-12]]), trap, [[-1.0]])
+        trap = "far from the origin, mean(x²) − mean(x)² cancels"
+        yield self.case(([[8e11], [8e11 + 10]], [[8e11]]), trap, [[-1.0]])
+
+
+class WeightedVotePredict(Task):
+    """Classify by a weighted vote of base algorithms that score every class."""
+
+    loop = learning.weighted_vote_predict
+    equations = ("4.2",)
+    parts = ("4.1c",)
+    page = "boosting/composition"
+    formula = "a(x) = argmax_y Σ_k α_k b_{k,y}(x)"
+    parameters = {
+        "b": Parameter(("K", "m", "C"), "each algorithm's class scores for each query"),
+        "alphas": Parameter(("K",), "the algorithms' weights"),
+    }
+    returns = "the classes, of shape (m,)"
+    freedom = "any rule for equal totals"
+    count = 30
+    examples = [(([[[1.0, 0.0]], [[0.0, 2.0]]], [3.0, 1.0]), [0])]
+    mistakes = {
+        "the weights are ignored": {"alphas[k] * ": ""},
+        "each algorithm votes for its best class only": {
+            "* b[k][i][c]": "* (c == b[k][i].index(max(b[k][i])))"
+        },
+    }
+
+    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        size, queries, count = (rng.randint(2, 3 + number // 8) for _ in range(3))
+        b = [samples.matrix(rng, queries, count, 4, 1) for _ in range(size)]
+        return b, [rng.randint(1, 12) / 4 for _ in b]
+
+    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
+        b, alphas = case.arguments.values()
+        return all(
+            label in np.flatnonzero(totals >= totals.max() - tolerance)
+            for totals, label in zip(np.tensordot(alphas, b, 1), answer[0], strict=True)
+        )
+
+
+class KitovScore(Task):
+    """Score boosting with rotations against plain boosting on one data set."""
+
+    loop = learning.kitov_score
+    equations = ("5.5",)
+    page = "rotations/experiment"
+    formula = (
+        "+1 if mean(rotated) − plain > γ s, −1 if it is below −γ s, else 0, where s is "
+        "the standard deviation of rotated"
+    )
+    parameters = {
+        "rotated": Parameter(("restarts",), "the accuracy of each restart"),
+        "plain": Parameter((), "the accuracy without rotations"),
+        "gamma": Parameter((), "the number γ of deviations that counts"),
+    }
+    returns = "the score, a number"
+    freedom = "a variance divided by the number of restarts, or by one less"
+    examples = [
+        (([0.75, 0.875], 0.5, 2.0), 1),
+        (([0.75, 0.875], 0.75, 2.0), 0),
+        (([0.5, 0.5], 0.5, 1.0), 0),
+    ]
+    mistakes = {
+        "it compares with the variance": {"s = sqrt(": "s = ("},
+        "it compares with the standard error of the mean": {
+            "gamma * s": "gamma * s / sqrt(len(rotated))"
+        },
+        "γ is ignored": {"gamma * s": "s"},
+        "the sign is reversed": {"mean - plain": "plain - mean"},
+        "the lower threshold lacks its minus sign": {"< -gamma": "< gamma"},
+    }
+
+    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        restarts = rng.randint(2, 3 + number // 2)
+        rotated = [rng.randint(74, 86) / 100 for _ in range(restarts)]
+        return rotated, rng.randint(66, 94) / 100, float(number % 4)
+
+    def is_valid(self, arguments: Arguments) -> bool:
+        rotated, plain, gamma = arguments.values()
+        if len(rotated) < 2:
+            return False
+        low, high = (gamma * np.std(rotated, ddof=ddof) for ddof in (0, 1))
+        return not low - 1e-3 < abs(np.mean(rotated) - plain) < high + 1e-3

@@ -1,0 +1,171 @@
+"""Potential functions: their scores, and the training of their charges."""
+
+from collections import Counter
+from math import dist, isclose
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from mlbasics.core.arrays import Floats
+from mlbasics.oracle import samples
+from mlbasics.oracle.answers import Answer
+from mlbasics.oracle.loops import Matrix, Vector, windows
+from mlbasics.oracle.samples import CLASSES, KERNEL, OBJECTS, ORDER, QUERIES, has_rivals
+from mlbasics.oracle.task import Arguments, Case, Parameter
+from mlbasics.oracle.tasks.kernel import (
+    EDGE_MISTAKES,
+    KERNEL_MISTAKES,
+    NORMALISED,
+    KernelScoresTask,
+    kernel_range,
+)
+from mlbasics.oracle.tasks.metric import MetricTask
+
+WIDTHS = Parameter(("ℓ",), "the width of each object's potential")
+WIDTH_MISTAKES = {
+    "all objects get the first width": {"/ h[j]": "/ h[0]"},
+    "all objects get the mean width": {"/ h[j]": "/ (sum(h) / len(h))"},
+    "each potential is divided by its width": {"K(kernel, z)": "K(kernel, z) / h[j]"},
+    "the size of a charge is ignored": {"charges[j] *": "(charges[j] > 0) *"},
+}
+LUCKY = 12
+"""A tie rule cannot favour two classes this many times each without seeing labels."""
+
+
+def _widths(rng: Random, X: Matrix) -> Vector:
+    """Draw uneven widths that reach from a few of the objects to all."""
+    return [
+        round(dist(x, rng.choice(X))) + rng.choice([0.625, 1.375, 3.125]) for x in X
+    ]
+
+
+class ChargedScores(KernelScoresTask):
+    """Score each class by the potentials of its objects' charges."""
+
+    loop = windows.charged_scores
+    equations = ("2.10",)
+    page = "metric/potentials"
+    formula = "Γ_y(u) = Σ_j [y_j = y] γ_j K(ρ(u, x_j) / h_j)"
+    parameters = {
+        "X": OBJECTS,
+        "y": CLASSES,
+        "U": QUERIES,
+        "charges": Parameter(("ℓ",), "the charges γ, none negative"),
+        "h": WIDTHS,
+        "kernel": KERNEL,
+    }
+    count = 30
+    examples = [
+        (
+            ([[0.0], [3.0]], [0, 1], [[1.0]], [2.0, 1.0], [4.0, 8.0], "triangular"),
+            [[1.5, 0.75]],
+        )
+    ]
+    mistakes = WIDTH_MISTAKES | NORMALISED | EDGE_MISTAKES | KERNEL_MISTAKES
+
+    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        X, y, U = samples.metric_sample(rng, number)
+        charges = [float(rng.randint(0, 3)) for _ in X]
+        kernel = samples.in_turn(samples.KERNELS, number)
+        return X, y, U, charges, _widths(rng, X), kernel
+
+    def is_valid(self, arguments: Arguments) -> bool:
+        return has_rivals(arguments["y"]) and any(arguments["charges"])
+
+    def bounds(
+        self, arguments: Arguments, u: Vector, sets: Floats
+    ) -> tuple[Floats, Floats]:
+        X, y, _, charges, h, kernel = arguments.values()
+        low, high = kernel_range(kernel, [dist(u, X[j]) / h[j] for j in range(len(X))])
+        return (sets[:, y] * charges) @ low, (sets[:, y] * charges) @ high
+
+
+class PotentialCharges(MetricTask):
+    """Train the charges of potential functions on objects in a given order."""
+
+    loop = windows.potential_charges
+    equations = ("2.11",)
+    parts = ("2.10",)
+    page = "metric/potentials"
+    formula = (
+        "γ := 0; for each i in order: if a(x_i) ≠ y_i then γ_i := γ_i + 1, where a(u) "
+        "= argmax_y Σ_j [y_j = y] γ_j K(ρ(u, x_j) / h_j)"
+    )
+    parameters = {
+        "X": OBJECTS,
+        "y": CLASSES,
+        "h": WIDTHS,
+        "kernel": KERNEL,
+        "order": ORDER,
+    }
+    returns = "γ, of shape (ℓ,)"
+    freedom = "tied or all-zero scores counted as an error, or settled by argmax"
+    count = 70
+    examples = [
+        (([[0.0], [5.0]], [0, 1], [2.0, 2.0], "triangular", [0, 1] * LUCKY), [1, 1]),
+        (([[0.0], [1.0]], [0, 1], [4.0, 2.0], "triangular", [1, 0, 1, 0]), [1, 1]),
+    ]
+    mistakes = {
+        "an all-zero score counts as right, so no charge is ever made": {
+            "own <= max": "own < max"
+        },
+        "the width is that of the presented object, not of the charged one": {
+            "charges, h, kernel)": "charges, [h[i]] * len(h), kernel)"
+        },
+        "an object's own charge is left out of its score": {
+            "[X[i]], charges,": "[X[i]], [*charges[:i], 0, *charges[i + 1 :]],"
+        },
+        "a charge is set to 1, not raised by 1": {"charges[i] += 1": "charges[i] = 1"},
+        "the charges start at 1": {"charges = [0.0]": "charges = [1.0]"},
+        "the order is ignored": {"for i in order:": "for i in range(len(X)):"},
+        "the object is charged when the answer is right": {"own <= max": "own >= max"},
+        **WIDTH_MISTAKES,
+        **EDGE_MISTAKES,
+        **KERNEL_MISTAKES,
+    }
+
+    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        X, y, _ = samples.metric_sample(rng, number, most=10)
+        order = samples.order(rng, len(X), rng.randrange(5))
+        order += rng.choices(range(len(X)), k=number // 2)
+        return X, y, _widths(rng, X), samples.in_turn(samples.KERNELS, number), order
+
+    def is_valid(self, arguments: Arguments) -> bool:
+        X, y, h, kernel, _ = arguments.values()
+        on_edge = kernel == "rectangular" and any(
+            isclose(dist(u, X[j]), h[j], rel_tol=1e-3) for u in X for j in range(len(X))
+        )
+        return has_rivals(y) and min(h) > 0 and not on_edge
+
+    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
+        X, y, h, kernel, order = case.arguments.values()
+        [goal], seen = answer, Counter(y[i] for i in order)
+        if not goal.any() and sum(times >= LUCKY for times in seen.values()) > 1:
+            return False
+        # Follow every way of settling the ties that can still end at the answer.
+        states = {(0,) * len(X)}
+        left: Counter[int] = Counter(order)
+        for i in order:
+            left[i] -= 1
+            potentials = [
+                windows.K(kernel, dist(X[i], x) / w) for x, w in zip(X, h, strict=True)
+            ]
+            states = {
+                (*state[:i], charge, *state[i + 1 :])
+                for state in states
+                for charge in _next_charges(state, potentials, y, i, tolerance)
+                if charge <= goal[i] <= charge + left[i]
+            }
+        return tuple(goal.tolist()) in states
+
+
+def _next_charges(
+    state: tuple[int, ...], potentials: Vector, y: list[int], i: int, tolerance: float
+) -> list[int]:
+    """Return what the presented object's charge may become: both ways at a tie."""
+    gamma = np.bincount(y, np.multiply(state, potentials)).tolist()
+    own = gamma.pop(y[i])
+    if isclose(own, max(gamma), rel_tol=tolerance, abs_tol=tolerance):
+        return [state[i], state[i] + 1]
+    return [state[i] + (own < max(gamma))]

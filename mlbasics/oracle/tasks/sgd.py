@@ -1,0 +1,185 @@
+"""Losses of the margin, and stochastic gradient descent."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from mlbasics.oracle import samples
+from mlbasics.oracle.answers import Answer
+from mlbasics.oracle.loops import linear
+from mlbasics.oracle.loops.linear import dL, dot
+from mlbasics.oracle.samples import LOSS, OBJECTS, ORDER, SIGNS, has_rivals
+from mlbasics.oracle.task import Arguments, Case, Parameter, Task, matches
+
+KINKS = {"hinge": 1.0, "perceptron": 0.0}
+OVERFLOWS = "exp overflows at a large margin; np.logaddexp does not"
+LOSS_MISTAKES = {
+    "the logistic loss uses the natural logarithm, not base 2": {
+        "log2(1": "log(1",
+        " / log(2)": "",
+    },
+    "the logistic derivative lacks the factor 1/ln 2": {" / log(2)": ""},
+    "the squared loss's derivative lacks the factor 2": {"-2 * (1 - M)": "-(1 - M)"},
+    "the squared loss's derivative has the wrong sign": {"-2 * (1 - M)": "2 * (1 - M)"},
+    "the exponential loss's derivative has the wrong sign": {"-exp(-M)": "exp(-M)"},
+    "the sigmoid loss lacks the factor 2": {"2 / (1": "1 / (1", "-2 * exp": "-exp"},
+    "the hinge bends at 0, not at 1": {"M < 1": "M < 0"},
+}
+
+
+def is_tame(M: float, loss: str) -> bool:
+    """Tell whether a step at this margin is clear of a kink, and of divergence."""
+    return abs(M) <= 6 and abs(M - KINKS.get(loss, np.inf)) > 0.01
+
+
+def linear_sample(rng: Random, number: int) -> tuple[Any, ...]:
+    """Draw X, y, w and an order."""
+    size, columns = rng.randint(2, 3 + number // 6), rng.randint(1, 2 + number // 16)
+    X = samples.matrix(rng, size, columns, 2, 1 if number < 12 else 0.25)
+    w = samples.vector(rng, columns, 1.5)
+    return X, samples.signs(rng, size), w, samples.order(rng, size, number)
+
+
+class MarginLoss(Task):
+    """Compute a loss of the margin and its derivative."""
+
+    loop = linear.margin_loss
+    equations = ()
+    parts = ("3.5a", "3.5b", "3.5c", "3.5d", "3.5e", "3.5f")
+    page = "linear/losses"
+    formula = "L(M), and L′(M) = dL/dM"
+    parameters = {"loss": LOSS, "M": Parameter(("ℓ",), "the margins")}
+    returns = "the pair L(M), L′(M), each of shape (ℓ,)"
+    freedom = "at a kink, any slope between those on its two sides"
+    count = 24
+    examples = [
+        (("logistic", [0.0]), ([1.0], [-0.72134752])),
+        (("exponential", [0.5]), ([0.60653066], [-0.60653066])),
+        (("hinge", [0.0, 3.0]), ([1.0, 0.0], [-1.0, 0.0])),
+        (("sigmoid", [0.0]), ([1.0], [-0.5])),
+    ]
+    mistakes = {
+        "it returns minus the derivative": {"[dL[loss](m)": "[-dL[loss](m)"},
+        **LOSS_MISTAKES,
+    }
+
+    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        M = [
+            [-2.0, -1.0, 0.0, 0.5, 1.0, 2.0],
+            samples.vector(rng, 9, 3, 1 / 64),
+            [-40.0, 40.0, *samples.vector(rng, 6, 20)],
+            [-1 / 1024, 1 / 1024, 1 - 1 / 1024, 1 + 1 / 1024],
+        ][number // 6]
+        return samples.in_turn(samples.LOSSES, number), M
+
+    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
+        (loss, M), (value, slope) = case.arguments.values(), case.expected
+        at_kink = np.equal(M, KINKS.get(loss, np.inf))
+        slope = np.where(at_kink, answer[1].clip(-1, 0), slope)
+        return matches(answer, (value, slope), tolerance)
+
+    def traps(self, rng: Random) -> Iterator[Case]:
+        M = [-800.0, 800.0]
+        logistic = [1154.156033, 0.0], [-1.44269504, 0.0]
+        yield self.case(("logistic", M), OVERFLOWS, logistic)
+        yield self.case(("sigmoid", M), OVERFLOWS, ([2.0, 0.0], [0.0, 0.0]))
+
+
+class Sgd(Task):
+    """Run stochastic gradient descent, and keep a smoothed estimate of the risk."""
+
+    loop = linear.sgd
+    equations = ("3.10",)
+    parts = ("3.3a", "3.8", "3.9")
+    page = "linear/sgd"
+    formula = (
+        "Q := the mean loss over X; for each i in order: M := y_i ⟨w, x_i⟩; "
+        "w := w − η L′(M) x_i y_i; Q := (1 − λ) Q + λ L(M)"
+    )
+    parameters = {
+        "X": Parameter(OBJECTS.axes, "the training objects; add no constant feature"),
+        "y": SIGNS,
+        "w": Parameter(("n",), "the starting weights"),
+        "order": ORDER,
+        "eta": Parameter((), "the step η"),
+        "lam": Parameter((), "the smoothing λ"),
+        "loss": LOSS,
+    }
+    returns = "the pair w, of shape (n,), and Q, a number"
+    freedom = "at a kink, the slope of either side"
+    count = 72
+    examples = [
+        # Q starts as (1 + 1)/2; w becomes 1, and then the second loss is (1 + 2)².
+        (([[1.0], [2.0]], [1.0, -1.0], [0.0], [0, 1], 0.5, 0.25, "squared"), ([-5], 3)),
+    ]
+    mistakes = {
+        "Q starts as the sum of the losses, not their mean": {" / len(X)": ""},
+        "Q starts at 0": {" / len(X)": " * 0"},
+        "Q takes the loss after the step": {
+            "lam * L[loss](M)": "lam * L[loss](y[i] * dot(w, X[i]))"
+        },
+        "λ and 1 − λ have changed places": {
+            "(1 - lam) * Q + lam *": "lam * Q + (1 - lam) *"
+        },
+        "the step goes up the gradient": {"- eta *": "+ eta *"},
+        "the step lacks the factor y_i": {"X[i][j] * y[i]": "X[i][j]"},
+        "the step is divided by ℓ": {"- eta *": "- eta / len(X) *"},
+        "the margin lacks the factor y_i": {"M = y[i] * dot": "M = dot"},
+        "the order is ignored": {"for i in order:": "for i in range(len(X)):"},
+        **LOSS_MISTAKES,
+    }
+
+    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        X, y, w, order = linear_sample(rng, number)
+        loss, eta = (
+            samples.in_turn(samples.LOSSES, number),
+            rng.choice([0.5, 0.1, 0.05]),
+        )
+        lam = rng.choice([0.25, 0.1, 0.3, 0.9, 1.0])
+        if number // 6 % 4 == 3:
+            w, eta = [0.0] * len(w), 1 / 8
+        if number >= self.count - 6:  # long and slow, as if Q had settled
+            order, eta, lam = rng.choices(range(len(X)), k=120), 1 / 128, 0.001
+        return X, y, w, order, eta, lam, loss
+
+    def is_valid(self, arguments: Arguments) -> bool:
+        _, y, _, _, eta, lam, _ = arguments.values()
+        ends = [_end(arguments, slope) for slope in _kink_slopes(arguments)]
+        return has_rivals(y) and min(eta, lam) > 0 and None not in ends
+
+    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
+        if matches(answer, case.expected, 10 * tolerance):
+            return True
+        if case.trap or case.arguments["loss"] not in KINKS:
+            return False
+        ends = [_end(case.arguments, slope) for slope in _kink_slopes(case.arguments)]
+        return any(matches(answer, end, 10 * tolerance) for end in ends)
+
+    def traps(self, rng: Random) -> Iterator[Case]:
+        # The losses are 800/ln 2 and 0; the slope is −1/ln 2.
+        values = [[800.0], [800.0]], [-1.0, 1.0], [1.0], [0], 0.001, 0.5, "logistic"
+        yield self.case(values, OVERFLOWS, ([-0.154156033], 865.617025))
+
+
+def _kink_slopes(arguments: Arguments) -> list[float]:
+    return [-1, -0.5, 0] if arguments["loss"] in KINKS else [0]
+
+
+def _end(arguments: Arguments, at_kink: float) -> tuple[list[float], float] | None:
+    """Return w and Q with this slope at a kink, or None if rounding could matter."""
+    X, y, w, order, eta, lam, loss = arguments.values()
+    # With such numbers every sum is exact, so all agree on who is at the kink.
+    exact = not np.any(np.array([*np.ravel(X), *w, eta]) % (1 / 128))
+    Q = sum(linear.L[loss](y[i] * dot(w, X[i])) for i in range(len(X))) / len(X)
+    for i in order:
+        M = y[i] * dot(w, X[i])
+        kinked = exact and KINKS.get(loss) == M
+        slope = at_kink if kinked else dL[loss](M)
+        bend = abs(dL[loss](M + 1e-3) - slope) / 1e-3 * (loss not in KINKS)
+        if not (kinked or is_tame(M, loss)) or eta * bend * dot(X[i], X[i]) > 2.5:
+            return None
+        w = [w[j] - eta * slope * X[i][j] * y[i] for j in range(len(w))]
+        Q = (1 - lam) * Q + lam * linear.L[loss](M)
+    return w, Q
