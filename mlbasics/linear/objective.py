@@ -37,14 +37,15 @@ class Objective:
         return Q
 
     def gradient(self, w: Floats, x: Floats, y: Targets, f: Floats) -> Floats:
-        r"""Estimate $Q'(w)$ from a batch $B$ of objects `x`, with the scores `f`.
+        r"""Estimate $Q'(w)$ from one object `x` or a batch $B$, with the scores `f`.
 
         $$ g = \frac{1}{|B|} \sum_{i \in B} L'(M_i)\, x_i y_i
         + \frac{\gamma}{\ell} R'(w) \tag{3.8} $$
 
         Source: thesis §3.1.
         """
-        g: Floats = x.T.dot(self.loss.gradient(f, y) / len(x))
+        slope = self.loss.gradient(f, y)  # L′(M) y
+        g: Floats = slope * x if x.ndim == 1 else x.T.dot(slope / len(x))
         if self.penalty is not None:
             g[1:] += self.gamma / len(self.X) * self.penalty.gradient(w[1:])
         return g

@@ -24,7 +24,8 @@ def two_class_scores(X: Floats, w: Floats) -> Floats:
 
     Source: thesis §3.
     """
-    return X @ w
+    f: Floats = X.dot(w)
+    return f
 
 
 def many_class_scores(X: Floats, W: Floats) -> Floats:

@@ -1,11 +1,14 @@
 """Stochastic gradient descent: one loop for every batch size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.losses import TwoClass
+from mlbasics.core.margin_losses import MARGIN_LOSSES
 from mlbasics.linear.objective import Objective
 from mlbasics.linear.scores import linear_scores
 from mlbasics.linear.smoothing import smooth_risk
@@ -56,26 +59,33 @@ class SGD:
 
         Source: thesis §3.1.
         """
-        objective, size = self.objective, self.batch_size
+        objective, X, y = self.objective, self.objective.X, self.objective.y[order]
+        f, path = np.empty((len(order), *w.shape[1:]), order="F"), {}
         stride = 1 + len(rates) * w.size // PATH_NUMBERS
-        answers, scores, path = objective.y[order], [], {}
-        for t, rate in enumerate(rates.tolist()):
-            batch = slice(t * size, (t + 1) * size)
-            x = objective.X.take(order[batch], axis=0)
-            f = linear_scores(x, w)
-            g = objective.gradient(w, x, answers[batch], f)
+        steps = zip(self._batches(len(order)), rates.tolist(), strict=True)
+        for t, (i, rate) in enumerate(steps):
+            x = X[order[i]]
+            f[i] = linear_scores(x, w)
+            g = objective.gradient(w, x, y[i], f[i])
             if self.preconditioner is not None:
                 g = self.preconditioner.dot(g)
             if self.momentum:
                 g = velocity = add_momentum(velocity, g, self.momentum)
             w = gradient_step(w, g, rate)
-            scores.append(f)
             if t % stride == 0:
                 path[t] = w
         path[len(rates) - 1] = w
         # No step depends on Q, so the losses of the whole epoch are computed at once.
-        losses = objective.loss.value(np.concatenate(scores), answers)
-        return Epoch(w, velocity, self._smooth(Q, losses), path)
+        return Epoch(w, velocity, self._smooth(Q, objective.loss.value(f, y)), path)
+
+    def _batches(self, count: int) -> Sequence[int | slice]:
+        """Return each batch's places in the order."""
+        size, loss = self.batch_size, self.objective.loss
+        # NumPy is three times as fast on a number as on an array of one number, but a
+        # loss of the user's own may expect arrays.
+        if size == 1 and loss in [TwoClass(L) for L in MARGIN_LOSSES.values()]:
+            return range(count)
+        return [slice(first, first + size) for first in range(0, count, size)]
 
     def _smooth(self, Q: float, losses: Floats) -> list[float]:
         """Return Q after each step; a batch counts with its mean loss."""

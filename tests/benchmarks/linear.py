@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.linear_model import SGDClassifier
 
 import mlbasics as ml
+from mlbasics.core.scaling import Scaler
 from tests.benchmarks.measuring import Case, Job
 
 PLAIN = {"scale": False, "precondition": False, "decay": False}
@@ -11,7 +12,9 @@ PLAIN = {"scale": False, "precondition": False, "decay": False}
 
 def cases(samples, threads):
     large = samples.generated(50000, 60)
-    for sample in [large, samples.generated(50000, 60, 7), *samples.real]:
+    # With every column scaled, indicators too, both sides penalise the same weights.
+    real = [s.changed(s.title, Scaler.fit(s.X).transform) for s in samples.real]
+    for sample in [large, samples.generated(50000, 60, 7), *real]:
         # The goal is set for tables of this size; on small ones fixed costs rule.
         goal = 5 if sample.X.size >= 3_000_000 else None
         peer = _fit(sample, "SGDClassifier", SGDClassifier("log_loss", random_state=0))

@@ -219,6 +219,20 @@ def test_a_loss_of_ones_own():
     assert SGDClassifier(SquaredHinge()).fit(X, y).score(X, y) > 0.93
 
 
+@pytest.mark.parametrize("name", MARGIN_LOSSES)
+def test_a_loss_of_ones_own_is_given_arrays_even_one_object_at_a_time(name):
+    class ArraysOnly:
+        value = MARGIN_LOSSES[name].value
+
+        def derivative(self, M):
+            return MARGIN_LOSSES[name].derivative(M[:])
+
+    X, y = sample(count=40)
+    settings = {"batch_size": 1, "stop": None, "max_epochs": 2, "decay": False}
+    expected = SGDClassifier(name, **settings).fit(X, y).coef_
+    assert_allclose(SGDClassifier(ArraysOnly(), **settings).fit(X, y).coef_, expected)
+
+
 def test_an_order_of_ones_own():
     def first_half_only(y, losses, rng):
         return rng.permutation(len(y) // 2)
