@@ -60,7 +60,8 @@ class Figures:
         self.images[str(path)] = image.getvalue()
         width, height = (round(110 * inches) for inches in figure.get_size_inches())
         alt = plain(f"{alt} {figure.get_label()}".strip())
-        return f"![{alt}]({path.name}){{ width={width} height={height} }}"
+        wide = " .wide" if figure.get_figwidth() > 7 else ""
+        return f"![{alt}]({path.name}){{ width={width} height={height}{wide} }}"
 
 
 def _control(labels: list[str], start: int) -> str:

@@ -72,7 +72,14 @@ def api_pages(catalogue: Catalogue) -> dict[str, str | bytes]:
     """Return a page for each subpackage, with an entry for each of its modules."""
     pages: dict[str, list[str]] = {}
     modules = {code.module: code.file for code in catalogue.definitions.values()}
-    for module, file in modules.items():
+    # Readers come for the estimators, so their modules stand first.
+    estimators = {
+        code.module
+        for code in catalogue.definitions.values()
+        if code.name.endswith(("Classifier", "Regressor", "Tree"))
+    }
+    for module in sorted(modules, key=lambda name: name not in estimators):
+        file = modules[module]
         package = file.parts[1]
         if len(file.parts) < 3 or package in _NOT_IN_API:
             continue

@@ -41,7 +41,7 @@ class Result:
     faults: list[str] = field(default_factory=list)
 
 
-_finished: dict[str, tuple[tuple[str, float], Result]] = {}
+_finished: dict[tuple[str, str, float], Result] = {}
 
 
 def run_pages(root: Path, texts: dict[str, str]) -> dict[str, Result]:
@@ -56,11 +56,14 @@ def run_pages(root: Path, texts: dict[str, str]) -> dict[str, Result]:
         jobs = {
             path: pool.submit(run_page, root / "docs", path, text)
             for path, text in texts.items()
-            if path not in _finished or _finished[path][0] != (text, library)
+            if _LIVE.search(text) and (path, text, library) not in _finished
         }
         for path, job in jobs.items():
-            _finished[path] = (texts[path], library), job.result()
-    return {path: _finished[path][1] for path in texts}
+            _finished[path, texts[path], library] = job.result()
+    return {
+        path: _finished.get((path, text, library), Result(text))
+        for path, text in texts.items()
+    }
 
 
 def run_page(docs: Path, path: str, text: str) -> Result:
