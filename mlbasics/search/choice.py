@@ -1,4 +1,4 @@
-"""Choose the search that suits a metric and a sample. All of them find the same."""
+"""Choose the search that suits a metric, a sample and a job. All find the same."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -6,40 +6,92 @@ from functools import cached_property
 import numpy as np
 
 from mlbasics.core.arrays import Floats
-from mlbasics.search.distances import Metric, Minkowski, chebyshev, euclidean, manhattan
+from mlbasics.search.distances import (
+    Metric,
+    Minkowski,
+    chebyshev,
+    cosine,
+    euclidean,
+    manhattan,
+)
+from mlbasics.search.frame import Frame
 from mlbasics.search.kd_tree import KDTree
-from mlbasics.search.plain import Pairs, PlainSearch, Search
+from mlbasics.search.line import Line
+from mlbasics.search.other_metrics import AbsoluteScreen, Angles
+from mlbasics.search.plain import Pairs, PlainSearch
 from mlbasics.search.screen import Screen
 from mlbasics.search.table import ProductTable
 
 SMALL = 2**15
 """Up to this many differences, the plain search ends before another has begun."""
 
+LARGE = 2**21
+"""From this many pairs on, a tree can repay the many NumPy calls that it makes."""
+
 
 class FastSearch(PlainSearch):
-    """The plain search, which hands each large job to a faster one."""
+    """The plain search, which hands each large job to a faster one.
+
+    Each of those is built when it is first needed.
+    """
+
+    def __init__(self, points: Floats, metric: Metric) -> None:
+        super().__init__(points, metric)
+        self.p: float = _order(metric)
+        self._shares: dict[tuple[int, float], float] = {}
 
     def pairs(self, U: Floats, k: int, radius: float) -> Iterator[Pairs]:
-        small = len(U) * self.points.size <= SMALL
-        if small or radius == np.inf or 4 * k > len(self.points) or not self._faster:
+        if self._is_small(U) or radius == np.inf or 4 * k > len(self.points):
             return super().pairs(U, k, radius)
-        return self._faster.pairs(U, k, radius)
+        search = self._tree if self._tree_pays(len(U), k, radius) else self._general
+        return search.pairs(U, k, radius)
 
     def table(self, U: Floats, exact: float) -> Floats:
-        if (
-            self.metric is not euclidean
-            or exact == np.inf
-            or len(U) * self.points.size <= SMALL
-        ):
+        if self._is_small(U) or self.metric is not euclidean or exact == np.inf:
             return super().table(U, exact)
         return self._product.table(U, exact)
 
+    def _is_small(self, U: Floats) -> bool:
+        return len(U) * len(self.points) * (U.shape[1] + 8) <= SMALL
+
+    def _tree_pays(self, m: int, k: int, radius: float) -> bool:
+        """Try a tree on a few queries, if building one is cheap or likely to pay."""
+        count, n = self.points.shape
+        if not self.p or n == 1 or (m + 8) * count < LARGE:
+            return False
+        if m < 8000 and self._dimension > 7:
+            return False
+        if (k, radius) not in self._shares:
+            self._shares[k, radius] = self._tree.share_visited(k, radius)
+        # A screen handles a pair several times faster than a tree does.
+        screened = self.p in (1, 2, np.inf)
+        return self._shares[k, radius] < (0.15 if screened else 0.9)
+
     @cached_property
-    def _faster(self) -> Search | None:
-        p = _order(self.metric)
-        if p and self.points.shape[1] <= 5:
-            return KDTree(self.points, self.metric, p)
-        return Screen(self.points) if self.metric is euclidean else None
+    def _dimension(self) -> float:
+        """How many equally wide features would spread the points as these do."""
+        few = self.points[:: len(self.points) // 128 + 1]
+        variances = Frame.around(few).place(few).var(axis=0)
+        return float(variances.sum() ** 2 / max(variances @ variances, 1e-300))
+
+    @cached_property
+    def _general(self) -> PlainSearch:
+        points, metric, p = self.points, self.metric, self.p
+        if p and points.shape[1] == 1:
+            return Line(points, metric)
+        if p == 2:
+            return Screen(points, metric)
+        if p in (1, np.inf):
+            return AbsoluteScreen(points, metric, p)
+        return (
+            Angles(points, FastSearch)
+            if metric is cosine
+            else PlainSearch(points, metric)
+        )
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.points, self.metric, self.p)
 
     @cached_property
     def _product(self) -> ProductTable:
@@ -49,9 +101,9 @@ class FastSearch(PlainSearch):
 SEARCHES: dict[str, type[PlainSearch]] = {"auto": FastSearch, "plain": PlainSearch}
 
 
-def _order(metric: Metric) -> float | None:
-    """Return p if `metric` is of the Minkowski family."""
+def _order(metric: Metric) -> float:
+    """Return p if `metric` is of the Minkowski family, else 0."""
     if isinstance(metric, Minkowski):
         return metric.p
     known = ((manhattan, 1), (euclidean, 2), (chebyshev, np.inf))
-    return next((p for member, p in known if member is metric), None)
+    return next((p for member, p in known if member is metric), 0)

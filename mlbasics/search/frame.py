@@ -35,7 +35,3 @@ class Frame:
             placed = X - self.centre
             placed *= self.scale
         return placed
-
-    def length(self, distance: float) -> float:
-        """Return `distance` in the frame's units."""
-        return distance * self.scale

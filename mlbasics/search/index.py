@@ -13,6 +13,7 @@ from mlbasics.search.blocks import blocks, runs
 from mlbasics.search.distances import Metric
 from mlbasics.search.neighbours import Neighbours, Queries, Window, class_sums
 from mlbasics.search.plain import Pairs, PlainSearch
+from mlbasics.search.ranking import deal, sort_pairs, sort_ties, up_to_kth
 from mlbasics.search.repeats import Repeats
 
 Rows: TypeAlias = NDArray[Any]
@@ -163,16 +164,17 @@ class Index:
         self, pairs: Pairs, own: Ints | None, k: int, numbers: Ints
     ) -> Neighbours:
         """Sort each query's pairs, and deal their objects into k ranks."""
-        m, counts = len(pairs.block), self._counts(pairs, own)
-        order = np.argsort(pairs.distances)
-        order = order[np.argsort(pairs.query.astype(np.uint16)[order], kind="stable")]
-        query, distances = pairs.query[order], pairs.distances[order]
-        ends = np.cumsum(counts[order])
-        kth = distances[np.searchsorted(ends, _before(query, ends, m) + k)]
-        near = order[distances <= kth[query]]
-        query, point = pairs.query[near], pairs.point[near]
-        distances, counts, rows = pairs.distances[near], counts[near], self.first[point]
-
+        order = sort_pairs(pairs.query, pairs.distances)
+        query, distances = pairs.query.take(order), pairs.distances.take(order)
+        counts = self._counts(pairs, own).take(order)
+        near = up_to_kth(query, distances, counts, k)
+        query, distances, counts = (
+            query.take(near),
+            distances.take(near),
+            counts.take(near),
+        )
+        point = pairs.point.take(order.take(near))
+        rows = self.first.take(point)
         if not self.shared:  # a point becomes its earliest rows, which compete singly
             copies = np.minimum(self.repeats.counts[point], k + 1)
             rows = self.repeats.rows[runs(self.repeats.starts[point], copies)]
@@ -180,31 +182,17 @@ class Index:
             counts = np.ones_like(rows)
             if own is not None:
                 counts -= rows == own[pairs.block][query]
-        tied = (distances[1:] == distances[:-1]) & (query[1:] == query[:-1])
-        if tied.any():
-            # Sorting ties by class makes the table the same for any order of the rows.
-            key = self.y[rows] if self.shared else rows.copy()
-            key[1:] += np.cumsum(~tied) * max(len(self), self.classes)
-            order = np.argsort(key, kind="stable")
-            rows, counts = rows[order], counts[order]
-
-        ends = np.cumsum(counts)
-        room = (_before(query, ends, m) + k)[query] - (ends - counts)
-        taken = np.minimum(np.maximum(room, 0), counts)
+        # Sorting ties by class makes the table the same for any order of the rows.
+        ties = sort_ties(query, distances, self.y.take(rows) if self.shared else rows)
+        rows, counts = rows[ties], counts[ties]
+        m, taken = len(pairs.block), deal(query, counts, k)
         over = np.flatnonzero(taken < counts) if self.shared else taken[:0]
         cells = query[over] * self.classes + self.y[rows[over]]
         beyond = class_sums(cells, counts[over] - taken[over], (m, self.classes))
-        rows = rows.repeat(taken).reshape(m, k)
-        distances = distances.repeat(taken).reshape(m, k)
+        table = np.arange(len(taken)).repeat(taken).reshape(m, k)
+        rows, distances = rows.take(table), distances.take(table)
         block = numbers[pairs.block]
         return Neighbours(block, distances, self.y[rows], rows, beyond, self.shared)
-
-
-def _before(query: Ints, ends: Ints, m: int) -> Ints:
-    """Return how many objects the earlier queries of a sorted list of pairs have."""
-    before = ends[np.searchsorted(query, np.arange(m)) - 1]
-    before[0] = 0
-    return before
 
 
 def _parts(pairs: Pairs, width: int) -> Iterable[Pairs]:

@@ -3,14 +3,16 @@
 It works for any metric, and every faster search must agree with it.
 """
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlbasics.core.arrays import Floats, Ints
-from mlbasics.search.blocks import blocks
+from mlbasics.search.blocks import CELLS, blocks
 from mlbasics.search.distances import Metric
 
 
@@ -30,19 +32,17 @@ class Pairs(NamedTuple):
     distances: Floats
 
 
-class Search(Protocol):
-    """A way to find the training points near each query."""
-
-    def pairs(self, U: Floats, k: int, radius: float) -> Iterator[Pairs]:
-        """Find the points no farther than the k-th nearest, or than `radius` if k = 0.
-
-        Farther points may be among them. Each query is in exactly one block.
-        """
+Candidates: TypeAlias = tuple[Ints, Ints, Ints]
+"""`Pairs` that are not measured yet: the block, the queries and the points."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class PlainSearch:
-    """Compare each query with every training point."""
+    """Compare each query with every training point.
+
+    `pairs` finds the points no farther than the k-th nearest, or than `radius` if k is
+    0. Another search may add farther ones. Each query is in exactly one block.
+    """
 
     points: Floats
     metric: Metric
@@ -67,7 +67,42 @@ class PlainSearch:
         return distance_table(self.metric, U, self.points)
 
 
-def kth_smallest(table: Floats, k: int) -> Floats:
+class Search(PlainSearch, ABC):
+    """A faster search, which names candidates and leaves their distances to the metric.
+
+    So all searches report the same distances, to the last digit.
+    """
+
+    @abstractmethod
+    def candidates(self, U: Floats, k: int, radius: float) -> Iterator[Candidates]:
+        """Yield pairs that include all that the plain search finds."""
+
+    def pairs(self, U: Floats, k: int, radius: float) -> Iterator[Pairs]:
+        for block, query, point in self.candidates(U, k, radius):
+            distances = measure(self.metric, U, self.points, block.take(query), point)
+            yield Pairs(block, query, point, distances)
+
+
+def merged(parts: Iterable[Candidates]) -> Iterator[Candidates]:
+    """Join small blocks, since each block costs the same number of NumPy calls."""
+    waiting: list[Candidates] = []
+    queries = size = 0
+    for block, query, point in parts:
+        waiting.append((block, query + queries, point))
+        queries, size = queries + len(block), size + len(block) + len(query)
+        if size >= CELLS // 4:
+            yield _joined(waiting)
+            waiting, queries, size = [], 0, 0
+    if queries:
+        yield _joined(waiting)
+
+
+def _joined(parts: list[Candidates]) -> Candidates:
+    block, query, point = map(np.concatenate, zip(*parts, strict=True))
+    return block, query, point
+
+
+def kth_smallest(table: NDArray[Any], k: int) -> NDArray[Any]:
     """Return the k-th smallest number of each row."""
     return table.min(axis=1) if k == 1 else np.partition(table, k - 1)[:, k - 1]
 

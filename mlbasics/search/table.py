@@ -30,7 +30,7 @@ class ProductTable:
         table: Floats = np.column_stack([u, norms, np.ones(len(u))]) @ self.columns
         # The error is a few roundings of ρ² + ‖u‖², so it is small beside ρ² unless ρ
         # is far less than ‖u‖. The nearest points decide most, so they are exact too.
-        least = min(self.frame.length(exact), 2.0**500) ** 2 + 2.0**-900
+        least = min(exact * self.frame.scale, 2.0**500) ** 2 + 2.0**-900
         limit = np.maximum(np.maximum(norms / 64, least), table.min(axis=1))
         again = np.flatnonzero(table <= limit[:, None] * (1 + 1e-9))
         table.put(again, 0)

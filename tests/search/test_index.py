@@ -8,6 +8,7 @@ from mlbasics.search.choice import FastSearch
 from mlbasics.search.distances import euclidean
 from mlbasics.search.index import Index
 from mlbasics.search.neighbours import Queries
+from mlbasics.search.ranking import sort_pairs
 from mlbasics.search.repeats import Repeats
 from tests.search.samples import KINDS, lattice, normal, sample
 
@@ -50,6 +51,15 @@ def test_every_object_within_the_last_distance_is_counted(kind, n):
         Queries(U), radius, lambda near: near.sum_by_class(np.ones(len(near.cells)))
     )
     assert (found == (table <= radius) @ np.eye(3)[y]).all()
+
+
+def test_pairs_are_sorted_by_their_last_bits_too():
+    rng = np.random.default_rng(0)
+    query, distances = (
+        rng.integers(0, 50, 3000),
+        1 + rng.integers(0, 99, 3000) * 2.0**-52,
+    )
+    assert (sort_pairs(query, distances) == np.lexsort([distances, query])).all()
 
 
 def test_repeats_are_merged_and_minus_zero_is_zero():

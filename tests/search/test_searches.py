@@ -5,15 +5,25 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from mlbasics.search import blocks
+from mlbasics.search import blocks, choice
 from mlbasics.search.choice import FastSearch
 from mlbasics.search.distances import Minkowski, chebyshev, cosine, euclidean, manhattan
 from mlbasics.search.frame import Frame
-from mlbasics.search.kd_tree import KDTree
+from mlbasics.search.kd_tree import KDTree, box_distance
+from mlbasics.search.line import Line
+from mlbasics.search.other_metrics import AbsoluteScreen, Angles
 from mlbasics.search.plain import PlainSearch
-from mlbasics.search.screen import Screen, rough_squares, rounding_bound
+from mlbasics.search.rough import query_rows, rough_squares, rounding_bound
+from mlbasics.search.screen import Screen
 from mlbasics.search.table import ProductTable
-from tests.search.samples import KINDS, huge_column, lattice, normal, sample
+from tests.search.samples import (
+    KINDS,
+    every_scale,
+    huge_column,
+    lattice,
+    normal,
+    sample,
+)
 
 ORDERS = [(euclidean, 2), (manhattan, 1), (chebyshev, np.inf), (Minkowski(3), 3)]
 
@@ -45,43 +55,69 @@ def test_plain_search_keeps_every_object_tied_at_the_last_rank():
 @pytest.mark.parametrize("n", [1, 3, 20])
 def test_screen(kind, n):
     X, U = sample(kind, n)
-    assert_complete(Screen(X), euclidean, X, U)
+    assert_complete(Screen(X, euclidean), euclidean, X, U)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("metric", "p"), ORDERS)
 def test_tree(kind, metric, p):
-    for n in (1, 4):
-        X, U = sample(kind, n, size=333, queries=50)
-        assert_complete(KDTree(X, metric, p), metric, X, U)
+    for n in (2, 5):
+        X, U = sample(kind, n, size=1111 if p == 2 else 333, queries=50)
+        assert_complete(KDTree(X, metric, p), metric, X, U, ks=(1, 6, 100))
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("metric", [euclidean, manhattan, chebyshev, cosine])
-def test_the_search_that_is_chosen(kind, metric):
+def test_line(kind):
+    X, U = sample(kind, 1)
+    assert_complete(Line(X, euclidean), euclidean, X, U, ks=(1, 6, 699, 700))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("n", [2, 12])
+def test_screens_of_other_metrics(kind, n):
+    X, U = sample(kind, n, size=400, queries=50)
+    for metric, p in ORDERS[1:3]:
+        assert_complete(AbsoluteScreen(X, metric, p), metric, X, U)
+    assert_complete(Angles(X, FastSearch), cosine, X, U)
+
+
+@pytest.mark.parametrize("kind", [normal, lattice, huge_column, every_scale])
+@pytest.mark.parametrize(
+    "metric", [euclidean, chebyshev, cosine, Minkowski(2), Minkowski(0.5)]
+)
+def test_the_search_that_is_chosen(monkeypatch, kind, metric):
+    monkeypatch.setattr(choice, "LARGE", 0)
     for n in (1, 3, 12):
         X, U = sample(kind, n, size=600, queries=60, seed=1)
         assert_complete(FastSearch(X, metric), metric, X, U, ks=(4,))
 
 
-@pytest.mark.parametrize("size", [6, 31, 32, 33, 65, 129])
+@pytest.mark.parametrize("size", [6, 31, 33, 128, 129, 257])
 def test_sizes_around_the_padding(size):
     X, U = sample(normal, 3, size=size)
-    for search in (Screen(X), KDTree(X, euclidean, 2)):
-        assert_complete(search, euclidean, X, U, ks=(1, size // 2, size))
+    for search in (
+        Screen(X, euclidean),
+        KDTree(X, euclidean, 2),
+        KDTree(X, manhattan, 1),
+    ):
+        assert_complete(search, search.metric, X, U, ks=(1, size // 2, size))
 
 
 @pytest.mark.parametrize("cells", [16, 1000])
 def test_small_blocks(monkeypatch, cells):
     monkeypatch.setattr(blocks, "CELLS", cells)
     X, U = sample(lattice, 4, size=150, queries=20)
-    for search in (PlainSearch(X, euclidean), Screen(X), KDTree(X, euclidean, 2)):
+    for search in (
+        PlainSearch(X, euclidean),
+        Screen(X, euclidean),
+        KDTree(X, euclidean, 2),
+    ):
         assert_complete(search, euclidean, X, U, ks=(3,))
 
 
 def test_a_huge_column_does_not_flood_the_screen():
     X, U = sample(huge_column, 20, size=4000)
-    survivors = sum(len(pairs.point) for pairs in Screen(X).pairs(U, 5, 0))
+    survivors = sum(len(pairs.point) for pairs in Screen(X, euclidean).pairs(U, 5, 0))
     assert survivors < 10 * len(U)
 
 
@@ -89,8 +125,7 @@ def test_a_huge_column_does_not_flood_the_screen():
 def test_rough_squares_by_hand():
     query = np.array([[-2 * 1, -2 * 2, 5, 1]], dtype=np.float32)
     points = np.array([[4, 6, 1, 52], [1, 2, 1, 5]], dtype=np.float32)
-    out = np.empty((2, 1), dtype=np.float32)
-    assert rough_squares(query, points, out).ravel().tolist() == [25, 0]
+    assert rough_squares(points, query, None).ravel().tolist() == [25, 0]
 
 
 @pytest.mark.equation("7.3")
@@ -98,11 +133,9 @@ def test_rough_squares_by_hand():
 @pytest.mark.parametrize("n", [1, 30])
 def test_rounding_stays_within_the_bound(kind, n):
     X, U = sample(kind, n, size=16, queries=6)
-    screen, frame = Screen(X), Frame.around(X)
-    u = frame.place(U)
-    norms = (u**2).sum(axis=1)
-    queries = np.column_stack([-2 * u, norms, np.ones(6)]).astype(np.float32)
-    rough = rough_squares(queries, screen.rough, np.empty((16, 6), dtype=np.float32))
+    screen, frame = Screen(X, euclidean), Frame.around(X)
+    queries, norms = query_rows(frame.place(U))
+    rough = rough_squares(screen.rough, queries, None)
     a, b = rounding_bound(n, norms)
     for (i, j), s in np.ndenumerate(rough):
         differences = (
@@ -116,11 +149,10 @@ def test_rounding_stays_within_the_bound(kind, n):
 def test_distance_to_a_box_by_hand():
     low, high = np.zeros((2, 3)), np.ones((2, 3))
     u = np.array([[4.0, 5.0], [0.5, -2.0], [0.5, 0.5]]).T
-    for (metric, p), expected in zip(
+    for (_, p), expected in zip(
         ORDERS, [[25, 4, 0], [7, 2, 0], [4, 2, 0], [91, 8, 0]], strict=True
     ):
-        tree = KDTree(np.eye(2), metric, p)
-        assert tree.box_distance(u, low, high).tolist() == expected
+        assert box_distance(u, low, high, p).tolist() == expected
 
 
 @pytest.mark.parametrize("kind", KINDS)
