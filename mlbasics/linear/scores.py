@@ -10,7 +10,7 @@ def with_constant(X: Floats) -> Floats:
     r"""Put the constant feature in front, so that the threshold is one more weight.
 
     $$ x_0 = -1, \quad
-    \langle w, x \rangle = \sum_{j=1}^{n} w_j x_j - w_0 \tag{3.1b} $$
+    \langle w, x \rangle = \sum_{j=1}^{n} w_j x_j - w_0 \tag{3.1a} $$
 
     Source: thesis §3.
     """
@@ -20,7 +20,7 @@ def with_constant(X: Floats) -> Floats:
 def two_class_scores(X: Floats, w: Floats) -> Floats:
     r"""Return the score whose sign is the class; `w` has shape (n + 1,).
 
-    $$ a(x) = \operatorname{sign} \langle w, x \rangle \tag{3.1a} $$
+    $$ a(x) = \operatorname{sign} \langle w, x \rangle \tag{3.1b} $$
 
     Source: thesis §3.
     """

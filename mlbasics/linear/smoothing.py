@@ -35,7 +35,8 @@ def risk_settled(Q: Sequence[float], w: Sequence[Floats], tolerance: float) -> b
 def weights_settled(Q: Sequence[float], w: Sequence[Floats], tolerance: float) -> bool:
     r"""Tell whether the last $p$ epochs have left the weights where they were.
 
-    $$ \max_{1 \le t \le p} \| w_t - w_0 \| \le \delta \| w_0 \| \tag{3.10b} $$
+    $$ \max_{1 \le t \le p} \| w^{(t)} - w^{(0)} \| \le \delta \| w^{(0)} \|
+    \tag{3.10b} $$
 
     Source: thesis §3.1.
     """

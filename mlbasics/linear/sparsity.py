@@ -32,10 +32,12 @@ def proximal_step(
 def settle_zeros(objective: Objective, shrink: Shrink, w: Floats) -> Floats:
     """Finish with proximal steps: stochastic ones only jitter around a zero."""
     rate, risk = 1.0, objective.risk(w)
-    for _ in range(30):
+    for _ in range(1000):
         moved = proximal_step(objective, shrink, w, rate)
         reached = objective.risk(moved)
         rate = adapt_rate(rate, risk, reached)
+        if abs(risk - reached) <= 1e-6 * risk:
+            return moved
         if reached < risk:
             w, risk = moved, reached
     return w
