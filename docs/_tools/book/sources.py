@@ -29,9 +29,10 @@ SECTIONS = {
         "§4.1": "Compositions of algorithms",
         "§4.2": "Gradient boosting for any loss",
         "§4.3": "Gradient boosting applied",
-        "appendix 1": "The program of the metric classifier",
-        "appendix 2": "The program of the linear classifier",
-        "appendix 3": "The program of gradient boosting",
+        "§5": "Appendices",
+        "§5.1": "Appendix 1: the program of the metric classifier",
+        "§5.2": "Appendix 2: the program of the linear classifier",
+        "§5.3": "Appendix 3: the program of gradient boosting",
     },
     "paper": {
         "§1": "Introduction",
@@ -40,14 +41,14 @@ SECTIONS = {
         "§4": "Conclusion",
     },
 }
-_SECTION = re.compile(r"§\d+(?:\.\d+)?|appendix \d")
+_SECTION = re.compile(r"§\d+(?:\.\d+)?|appendix \d|appendices")
 
 
 def source_links(equation: Equation) -> str:
     """Return the equation's `Source:` line, with each section as a link."""
     origin = equation.origin
     for work, section, place in reversed(list(_citations(origin))):
-        link = f"[{section}][{_anchor(work, section)}]"
+        link = f"[{place[0]}][{_anchor(work, section)}]"
         origin = origin[: place.start()] + link + origin[place.end() :]
     return origin[0].upper() + origin[1:]
 
@@ -78,8 +79,9 @@ def _citations(origin: str) -> Iterator[tuple[str, str, re.Match[str]]]:
     """Yield each section cited; it belongs to the work last named before it."""
     for place in _SECTION.finditer(origin):
         works = re.findall("|".join(WORKS), origin[: place.start()])
-        yield works[-1] if works else "thesis", place[0], place
+        section = place[0].replace("appendix ", "§5.").replace("appendices", "§5")
+        yield works[-1] if works else "thesis", section, place
 
 
 def _anchor(work: str, section: str) -> str:
-    return f"{work}-{section.removeprefix('§').replace(' ', '-')}"
+    return f"{work}-{section.removeprefix('§')}"
