@@ -1,11 +1,11 @@
 """Leave-one-out errors as a function of one parameter."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from numpy.typing import NDArray
 
-from mlbasics.core.arrays import Bools, Ints
+from mlbasics.core.arrays import Ints
 from mlbasics.core.risk import minimise_risk
 
 
@@ -28,21 +28,6 @@ class Curve:
     empty: Ints
     strict_errors: Ints
     size: int
-
-    @classmethod
-    def count(
-        cls, parameter: str, values: NDArray[Any], wrong: Bools, empty: Bools
-    ) -> Self:
-        r"""Count the errors in a table of objects by values.
-
-        $$ \mathrm{LOO}(k, X^\ell) = \sum_{i=1}^{\ell}
-        \bigl[a(x_i;\, X^\ell \setminus \{x_i\},\, k) \ne y_i\bigr] \to \min_k
-        \tag{2.5} $$
-
-        Source: thesis §2.2.
-        """
-        errors, strict = wrong.sum(axis=0), (wrong | empty).sum(axis=0)
-        return cls(parameter, values, errors, empty.sum(axis=0), strict, len(wrong))
 
     @property
     def best(self) -> Any:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.core.arrays import Bools
 from mlbasics.core.checks import check_features, encode_labels
 from mlbasics.metric.classifier import Weight, gamma, nearest_neighbour, vote
 from mlbasics.metric.curve import Curve
@@ -21,8 +20,34 @@ from mlbasics.metric.weights import (
 from mlbasics.metric.widths import candidate_widths, check_widths
 from mlbasics.metric.windows import window_scores
 from mlbasics.search.distances import Metric
-from mlbasics.search.index import Index
-from mlbasics.search.neighbours import Neighbours, Window
+from mlbasics.search.index import Index, Rows
+from mlbasics.search.neighbours import Neighbours, Queries, Window
+
+
+def leave_one_out(
+    sample: Index,
+    classify: Callable[[Queries], tuple[Rows, Rows]],
+    parameter: str,
+    values: Rows,
+) -> Curve:
+    r"""Classify each object by all the others, and count the errors for each value.
+
+    $$ \mathrm{LOO}(k, X^\ell) = \sum_{i=1}^{\ell}
+    \bigl[a(x_i;\, X^\ell \setminus \{x_i\},\, k) \ne y_i\bigr] \to \min_k
+    \tag{2.5} $$
+
+    Source: thesis §2.2.
+    """
+    answers, empty = classify(sample.left_out())  # each of shape (ℓ, values)
+    wrong = answers != sample.y[:, None]
+    return Curve(
+        parameter,
+        values,
+        errors=wrong.sum(axis=0),
+        empty=empty.sum(axis=0),
+        strict_errors=(wrong | empty).sum(axis=0),
+        size=len(sample),
+    )
 
 
 def loo_k(
@@ -72,15 +97,16 @@ def knn_curve(index: Index, max_k: int, w: RankWeights | None) -> Curve:
     if w is not None:
         return rank_curve(index, max_k, lambda k: (knn_weight(k, w), nearest_neighbour))
 
-    def mistakes(neighbours: Neighbours) -> Bools:
+    def answers(neighbours: Neighbours) -> Rows:
         # Γ for k neighbours is Γ for k − 1 and one more vote.
         votes = (shares.cumsum(axis=2) for shares in class_shares(neighbours))
-        answers = np.concatenate([best_class(part, axis=0) for part in votes])
-        wrong: Bools = answers != index.y[neighbours.queries, None]
-        return wrong
+        return np.concatenate([best_class(part, axis=0) for part in votes])
 
-    wrong = index.nearest(index.left_out(), max_k, mistakes)
-    return Curve.count("k", np.arange(1, max_k + 1), wrong, np.zeros_like(wrong))
+    def classify(objects: Queries) -> tuple[Rows, Rows]:
+        found = index.nearest(objects, max_k, answers)
+        return found, np.zeros(found.shape, dtype=bool)
+
+    return leave_one_out(index, classify, "k", np.arange(1, max_k + 1))
 
 
 def rank_curve(
@@ -98,49 +124,47 @@ def rank_curve(
         spare: How many neighbours after the k-th the weight looks at.
     """
 
-    def outcome(neighbours: Neighbours, k: int) -> Bools:
+    def outcome(neighbours: Neighbours, k: int) -> Rows:
         weight, otherwise = weights(k)
         scores = gamma(neighbours, weight)
         if (empty := ~scores.any(axis=1)).any():
             scores[empty] = gamma(neighbours, otherwise)[empty]
-        return np.column_stack(
-            [best_class(scores) != index.y[neighbours.queries], empty]
-        )
+        return np.column_stack([best_class(scores), empty])
 
-    ks = np.arange(1, max_k + 1)
-    found = index.nearest(
-        index.left_out(),
-        max_k + spare,
-        lambda near: np.stack([outcome(near, k) for k in ks.tolist()], axis=2),
-    )
-    return Curve.count("k", ks, wrong=found[:, 0], empty=found[:, 1])
+    def outcomes(neighbours: Neighbours) -> Rows:
+        ks = range(1, max_k + 1)
+        return np.dstack([outcome(neighbours.first(k + spare), k) for k in ks])
+
+    def classify(objects: Queries) -> tuple[Rows, Rows]:
+        found = index.nearest(objects, max_k + spare, outcomes)
+        return found[:, 0], found[:, 1] > 0
+
+    return leave_one_out(index, classify, "k", np.arange(1, max_k + 1))
 
 
 def width_curve(index: Index, widths: ArrayLike | None, K: Kernel) -> Curve:
     """Count the errors of a Parzen window of each width."""
-    hs = (
-        candidate_widths(index, K.reach)
-        if widths is None
-        else check_widths("widths", widths)
-    )
+    if widths is None:
+        widths = candidate_widths(index, K.reach)
+    hs = check_widths("widths", widths)
 
-    def outcomes(window: Window) -> Bools:
-        found = np.empty((len(window.queries), 2, len(hs)), dtype=bool)
-        for at in np.argsort(-hs):  # each window lies within the one before
-            window = window.narrowed(hs[at] * K.reach)
-            scores = window_scores(window, hs[at], K)
-            found[:, 0, at] = best_class(scores) != index.y[window.queries]
-            found[:, 1, at] = ~scores.any(axis=1)
-        return found
+    def outcomes(window: Window) -> Rows:
+        found = {}
+        for h in np.unique(hs)[::-1].tolist():  # each window lies within the last
+            window = window.narrowed(h * K.reach)
+            scores = window_scores(window, h, K)
+            found[h] = np.column_stack([best_class(scores), ~scores.any(axis=1)])
+        return np.dstack([found[h] for h in hs.tolist()])
 
-    objects = index.left_out()
-    found = index.within(objects, float(hs.max()) * K.reach, outcomes)
-    wrong, empty = found[:, 0], found[:, 1]
-    if (lonely := np.flatnonzero(empty.any(axis=1))).size:
-        answers = best_class(vote(index, objects[lonely], nearest_neighbour, 1))
-        missed = answers != index.y[lonely]
-        wrong[lonely] = np.where(empty[lonely], missed[:, None], wrong[lonely])
-    return Curve.count("h", hs, wrong, empty)
+    def classify(objects: Queries) -> tuple[Rows, Rows]:
+        found = index.within(objects, float(hs.max()) * K.reach, outcomes)
+        answers, empty = found[:, 0], found[:, 1] > 0
+        if (lonely := np.flatnonzero(empty.any(axis=1))).size:
+            nearest = best_class(vote(index, objects[lonely], nearest_neighbour, 1))
+            answers[lonely] = np.where(empty[lonely], nearest[:, None], answers[lonely])
+        return answers, empty
+
+    return leave_one_out(index, classify, "h", hs)
 
 
 def _index(

@@ -69,21 +69,21 @@ def object_types(
     )
 
 
-def select_prototypes(selection: Selection, delta: float, few: float) -> None:
+def select_prototypes(selection: Selection, noise: float, few: float) -> None:
     r"""STOLP: drop the noise, then add the worst-served object until errors are few.
 
     $$ \begin{aligned}
-    & X := \{ x_i : M(x_i;\, X^\ell \setminus \{x_i\}) \ge \delta \} \\
+    & X' := \{ x_i : M(x_i;\, X^\ell \setminus \{x_i\}) \ge -\delta_{\text{noise}} \} \\
     & \Omega := \{ \text{the object of greatest margin in each class} \} \\
-    & \textbf{while } |\{ x \in X \setminus \Omega : M(x;\, \Omega) \le 0 \}|
+    & \textbf{while } |\{ x \in X' \setminus \Omega : M(x;\, \Omega) \le 0 \}|
     > \ell_0 \\
-    & \quad \Omega := \Omega \cup \bigl\{ \operatorname*{argmin}_{x \in X \setminus
+    & \quad \Omega := \Omega \cup \bigl\{ \operatorname*{argmin}_{x \in X' \setminus
     \Omega} M(x;\, \Omega) \bigr\}
     \end{aligned} \tag{2.14} $$
 
     Source: thesis §2.5 gives the idea; the algorithm is not in the thesis.
     """
-    selection.drop(selection.loo_margins < delta)
+    selection.drop(selection.loo_margins < -noise)
     selection.add(selection.best_of_each_class())
     while selection.errors[-1] > few:
         selection.add(selection.least_margin())
@@ -134,9 +134,10 @@ def stolp(
             "model must be a metric classifier that learns nothing but its sample, "
             f"such as KNNClassifier or ParzenClassifier, not {model!r}."
         )
-    delta = -noise if noise == np.inf else -check_number("noise", noise, zero=True)
+    if noise != np.inf:
+        check_number("noise", noise, zero=True)
     few = size * check_number("tolerance", tolerance, zero=True, most=1)
     selection = Selection(clone(model).fit(X, y))
-    select_prototypes(selection, delta, few)
+    select_prototypes(selection, noise, few)
     chosen, errors = np.array(selection.chosen), np.array(selection.errors)
     return Prototypes(chosen, selection.noise(), errors, selection.model)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlbasics.core.arrays import Floats, Ints
 from mlbasics.search.blocks import blocks
@@ -15,14 +16,17 @@ ROUNDING = 1e-12
 def shared_sum(neighbours: Neighbours, weights: Floats) -> Floats:
     r"""Sum weights by class, where the objects $T_i$ tied at rank i share that rank.
 
-    $$ [y_u^{(i)} = y] \;\to\; \frac{|\{x_j \in T_i : y_j = y\}|}{|T_i|} \tag{2.15} $$
+    $$ \begin{aligned}
+    \Gamma_y(u) &= \sum_{i} \frac{|\{x_j \in T_i : y_j = y\}|}{|T_i|}\, w(i, u) \\
+    &= \sum_{i} [y_u^{(i)} = y]\, \frac{1}{|T_i|} \sum_{r :\, T_r = T_i} w(r, u)
+    \end{aligned} \tag{2.15} $$
 
     Source: not in the thesis.
     """
     if not (neighbours.shared and _any_tied(neighbours)):
         return neighbours.sum_by_class(weights)
     tie, sizes = _ties(neighbours)
-    # It is the same to give each tied object the mean weight of the tie's ranks.
+    # Each tied object gets the mean weight of its tie's ranks, also beyond the k-th.
     means = (np.bincount(tie.ravel(), weights.ravel()) / sizes)[tie]
     return neighbours.sum_by_class(means) + means[:, -1:] * neighbours.beyond
 
@@ -43,16 +47,25 @@ def class_shares(neighbours: Neighbours) -> Iterator[Floats]:
         yield shares.reshape(classes, -1, k)
 
 
-def level(scores: Floats, axis: int = -1) -> Floats:
+def level(scores: Floats) -> Floats:
     """Raise to the best score every score that only rounding keeps below it."""
-    best = scores.max(axis=axis, keepdims=True)
-    return np.where(scores >= best - ROUNDING * np.abs(best), best, scores)
+    best = scores.max(axis=1, keepdims=True)
+    return np.where(scores >= _least_equal(best), best, scores)
 
 
-def best_class(scores: Floats, axis: int = -1) -> Ints:
+def best_class(scores: Floats, axis: int = -1) -> NDArray[np.unsignedinteger]:
     """Return the class of the greatest score; among equals, the lowest."""
-    best: Ints = level(scores, axis).argmax(axis=axis)
+    # NumPy reduces slowly along a short last axis, so the classes go first.
+    scores = np.ascontiguousarray(np.moveaxis(scores, axis, 0))
+    count = len(scores)
+    countdown = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))
+    leads = scores >= _least_equal(scores.max(axis=0))
+    best: NDArray[np.unsignedinteger] = count - (leads.T * countdown).max(axis=-1).T
     return best
+
+
+def _least_equal(best: Floats) -> Floats:
+    return best - ROUNDING * np.abs(best)
 
 
 def _any_tied(neighbours: Neighbours) -> bool:

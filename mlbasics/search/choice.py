@@ -59,13 +59,17 @@ class FastSearch(PlainSearch):
         count, n = self.points.shape
         if not self.p or n == 1 or (m + 8) * count < LARGE:
             return False
+        if self.p == 2 and count < 2000 + 100 * n:
+            return False
+        if n <= 3 and count > 100 * k > 0:
+            return True
         if m < 8000 and self._dimension > 7:
             return False
         if (k, radius) not in self._shares:
             self._shares[k, radius] = self._tree.share_visited(k, radius)
         # A screen handles a pair several times faster than a tree does.
         screened = self.p in (1, 2, np.inf)
-        return self._shares[k, radius] < (0.15 if screened else 0.9)
+        return bool(self._shares[k, radius] < (0.15 if screened else 0.9))
 
     @cached_property
     def _dimension(self) -> float:

@@ -6,7 +6,8 @@ call measures two vectors, a list of pairs or a whole table.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import wraps
+from typing import TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -14,8 +15,30 @@ from mlbasics.core.arrays import Floats
 from mlbasics.core.parameters import check_number
 
 Metric: TypeAlias = Callable[[Floats, Floats], Floats]
+Norm = TypeVar("Norm", bound=Callable[..., Floats])
 
 
+def _within_range(metric: Norm) -> Norm:
+    """Measure again, on rescaled differences, where the powers leave float64."""
+
+    @wraps(metric)
+    @np.errstate(over="ignore", invalid="ignore")
+    def guarded(u: Floats, x: Floats, **order: float) -> Floats:
+        p, distances = order.get("p", 2), np.asarray(metric(u, x, **order))
+        lost = (distances <= 2.0 ** (-900 / p)) | (distances == np.inf)
+        if lost.any():
+            u, x = np.broadcast_arrays(u, x)
+            d = u[lost] - x[lost]
+            largest = np.abs(d).max(axis=-1)
+            # A power of two changes no digit, but only moderate p can afford its slack.
+            unit = np.ldexp(0.5, np.frexp(largest)[1]) if p < 500 else largest + 5e-324
+            distances[lost] = unit * metric(d / unit[:, None], 0, **order)
+        return distances[()]
+
+    return cast(Norm, guarded)
+
+
+@_within_range
 def euclidean(u: Floats, x: Floats) -> Floats:
     r"""Measure along the straight line.
 
@@ -23,7 +46,7 @@ def euclidean(u: Floats, x: Floats) -> Floats:
 
     Source: thesis §2.
     """
-    return _within_range(lambda d: np.sqrt(_sum_of_squares(d)), u - x)
+    return np.sqrt(_sum_of_squares(u - x))
 
 
 def manhattan(u: Floats, x: Floats) -> Floats:
@@ -33,18 +56,25 @@ def manhattan(u: Floats, x: Floats) -> Floats:
 
     Source: not in the thesis.
     """
-    distances: Floats = np.einsum("...j->...", np.abs(u - x))
+    distances: Floats = np.abs(u - x).sum(axis=-1)
     return distances
 
 
-@dataclass(frozen=True)
-class Minkowski:
-    r"""The family that holds Manhattan distance (p = 1) and Euclidean (p = 2).
+@_within_range
+def minkowski(u: Floats, x: Floats, *, p: float) -> Floats:
+    r"""Generalise Manhattan distance (p = 1) and Euclidean distance (p = 2).
 
     $$ \rho(u, x) = \Bigl(\sum_{j=1}^{n} |u_j - x_j|^p\Bigr)^{1/p} \tag{2.1c} $$
 
     Source: not in the thesis.
     """
+    distances: Floats = (np.abs(u - x) ** p).sum(axis=-1) ** (1 / p)
+    return distances
+
+
+@dataclass(frozen=True)
+class Minkowski:
+    """The Minkowski distance of order `p`, as a value for the parameter `metric`."""
 
     p: float
 
@@ -52,8 +82,7 @@ class Minkowski:
         check_number("p", self.p)
 
     def __call__(self, u: Floats, x: Floats) -> Floats:
-        p = self.p
-        return _within_range(lambda d: (d**p).sum(axis=-1) ** (1 / p), abs(u - x), p)
+        return minkowski(u, x, p=self.p)
 
 
 def chebyshev(u: Floats, x: Floats) -> Floats:
@@ -99,16 +128,3 @@ def directions(x: Floats) -> Floats:
 def _sum_of_squares(d: Floats) -> Floats:
     total: Floats = np.einsum("...j,...j->...", d, d)
     return total
-
-
-def _within_range(norm: Callable[[Floats], Floats], d: Floats, p: float = 2) -> Floats:
-    """Apply `norm`, and again on rescaled differences where powers leave float64."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        lengths = np.asarray(norm(d))
-        lost = (lengths <= 2.0 ** (-900 / p)) | (lengths == np.inf)
-        if lost.any():
-            largest = np.abs(d[lost]).max(axis=-1)
-            # A power of two changes no digit, but only moderate p can afford its slack.
-            unit = np.ldexp(0.5, np.frexp(largest)[1]) if p < 500 else largest + 5e-324
-            lengths[lost] = unit * norm(d[lost] / unit[:, None])
-    return lengths[()]

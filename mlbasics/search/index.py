@@ -13,7 +13,7 @@ from mlbasics.search.blocks import blocks, runs
 from mlbasics.search.distances import Metric
 from mlbasics.search.neighbours import Neighbours, Queries, Window, class_sums
 from mlbasics.search.plain import Pairs, PlainSearch
-from mlbasics.search.ranking import deal, sort_pairs, sort_ties, up_to_kth
+from mlbasics.search.ranking import deal, nearest_first, sort_ties, up_to_kth
 from mlbasics.search.repeats import Repeats
 
 Rows: TypeAlias = NDArray[Any]
@@ -108,12 +108,10 @@ class Index:
         first, group = self._distinct(queries, by_row=not self.shared)
         queries = queries[first]
         found = self.search.pairs(queries.points, min(k + hidden, len(self.points)), 0)
-        ranked = (
-            self._rank(part, queries.own, k, first)
-            for pairs in found
-            for part in _parts(pairs, k + self.classes)
+        parts = (part for pairs in found for part in _parts(pairs, k + self.classes))
+        return _join(
+            parts, lambda pairs: then(self._rank(pairs, queries.own, k)), group
         )
-        return _join(((near.queries, then(near)) for near in ranked), first, group)
 
     def within(
         self, queries: Queries, radius: float, then: Callable[[Window], Rows]
@@ -122,8 +120,9 @@ class Index:
         first, group = self._distinct(queries, by_row=False)
         queries = queries[first]
         found = self.search.pairs(queries.points, 0, radius)
-        windows = (self._window(pairs, queries.own, radius, first) for pairs in found)
-        return _join(((near.queries, then(near)) for near in windows), first, group)
+        return _join(
+            found, lambda pairs: then(self._window(pairs, queries.own, radius)), group
+        )
 
     def kth_distance(self, queries: Queries, k: int) -> Floats | float:
         """Return each query's distance to its k-th neighbour; infinity if none."""
@@ -148,9 +147,7 @@ class Index:
             counts -= pairs.point == self.repeats.group[own[pairs.block]][pairs.query]
         return counts
 
-    def _window(
-        self, pairs: Pairs, own: Ints | None, radius: float, numbers: Ints
-    ) -> Window:
+    def _window(self, pairs: Pairs, own: Ints | None, radius: float) -> Window:
         block, query, point, distances = pairs
         counts = self._counts(pairs, own)
         near = np.flatnonzero((distances <= radius) & (counts > 0))
@@ -158,22 +155,15 @@ class Index:
         near = near[np.argsort((query * len(self.points) + point)[near], kind="stable")]
         cells = query[near] * self.classes + self.labels[point[near]]
         shape = len(block), self.classes
-        return Window(numbers[block], distances[near], counts[near], cells, shape)
+        return Window(distances[near], counts[near], cells, shape)
 
-    def _rank(
-        self, pairs: Pairs, own: Ints | None, k: int, numbers: Ints
-    ) -> Neighbours:
+    def _rank(self, pairs: Pairs, own: Ints | None, k: int) -> Neighbours:
         """Sort each query's pairs, and deal their objects into k ranks."""
-        order = sort_pairs(pairs.query, pairs.distances)
-        query, distances = pairs.query.take(order), pairs.distances.take(order)
-        counts = self._counts(pairs, own).take(order)
-        near = up_to_kth(query, distances, counts, k)
-        query, distances, counts = (
-            query.take(near),
-            distances.take(near),
-            counts.take(near),
-        )
-        point = pairs.point.take(order.take(near))
+        pairs = nearest_first(pairs)
+        counts = self._counts(pairs, own)
+        near = up_to_kth(pairs.query, pairs.distances, counts, k)
+        query, point = pairs.query.take(near), pairs.point.take(near)
+        distances, counts = pairs.distances.take(near), counts.take(near)
         rows = self.first.take(point)
         if not self.shared:  # a point becomes its earliest rows, which compete singly
             copies = np.minimum(self.repeats.counts[point], k + 1)
@@ -191,8 +181,7 @@ class Index:
         beyond = class_sums(cells, counts[over] - taken[over], (m, self.classes))
         table = np.arange(len(taken)).repeat(taken).reshape(m, k)
         rows, distances = rows.take(table), distances.take(table)
-        block = numbers[pairs.block]
-        return Neighbours(block, distances, self.y[rows], rows, beyond, self.shared)
+        return Neighbours(distances, self.y[rows], rows, beyond, self.shared)
 
 
 def _parts(pairs: Pairs, width: int) -> Iterable[Pairs]:
@@ -206,9 +195,12 @@ def _parts(pairs: Pairs, width: int) -> Iterable[Pairs]:
             yield Pairs(pairs.block[part], query, pairs.point[at], pairs.distances[at])
 
 
-def _join(answers: Iterable[tuple[Ints, Rows]], first: Ints, group: Ints) -> Rows:
-    """Put the blocks' answers in order, and repeat them for the repeated queries."""
-    numbers, parts = zip(*answers, strict=True)
-    place = np.empty_like(first)
-    place[group[np.concatenate(numbers)]] = np.arange(len(first))
+def _join(found: Iterable[Pairs], answer: Callable[[Pairs], Rows], group: Ints) -> Rows:
+    """Answer block by block; then restore the queries' order and their repeats."""
+    numbers, parts = zip(
+        *((pairs.block, answer(pairs)) for pairs in found), strict=True
+    )
+    order = np.concatenate(numbers)
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order))
     return np.concatenate(parts).take(place[group], axis=0)

@@ -5,14 +5,18 @@ large and equally deep, so each level is one array and needs no pointers.
 """
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 
-from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.arrays import Bools, Floats, Ints
 from mlbasics.search.blocks import CELLS, blocks
 from mlbasics.search.distances import Metric
 from mlbasics.search.leaves import Leaves, ScreenedLeaves, power_sum
 from mlbasics.search.plain import Candidates, Search
+
+Visits: TypeAlias = tuple[Ints, Floats, Floats, Ints, Ints]
+"""A block of queries, their coordinates and limits, and its (query, leaf) pairs."""
 
 
 def box_distance(u: Floats, low: Floats, high: Floats, p: float) -> Floats:
@@ -35,7 +39,8 @@ class KDTree(Search):
     def __init__(self, points: Floats, metric: Metric, p: float) -> None:
         super().__init__(points, metric)
         count, n = points.shape
-        leaf = 32 if p != 2 else 128 if n <= 3 else 256
+        screened = p == 2 and n > 3
+        leaf = 256 if screened else 32
         self.p, self.depth = p, ((count - 1) // leaf).bit_length()
         # A power of two brings the coordinates within ±1 and changes no digit.
         self.scale = 2.0 ** -max(int(np.frexp(np.abs(points).max())[1]), -1000)
@@ -55,7 +60,7 @@ class KDTree(Search):
             self.boxes.insert(0, (low, np.maximum(high[:, ::2], high[:, 1::2])))
         filler = self.members >= count
         self.leaves = (
-            ScreenedLeaves(columns, filler) if p == 2 else Leaves(columns, filler, p)
+            ScreenedLeaves(columns, filler) if screened else Leaves(columns, filler, p)
         )
 
     def _halve(self, columns: Floats, nodes: Ints) -> Ints:
@@ -66,36 +71,34 @@ class KDTree(Search):
         values = columns.take(nodes + (feature * columns.shape[1])[:, None])
         places = np.argpartition(values, size // 2)
         places += np.arange(0, count * size, size)[:, None]
-        median = values.take(places[:, size // 2])
-        # A query equal to a repeated median goes to the half with more of the repeats.
-        left = (
-            np.sign(few[feature, :, np.arange(count)] - median[:, None]).sum(axis=1) > 0
-        )
-        self.splits.append((feature, np.where(left, np.nextafter(median, 2), median)))
+        self.splits.append((feature, values.take(places[:, size // 2])))
         return nodes.take(places.ravel())
 
     def candidates(self, U: Floats, k: int, radius: float) -> Iterator[Candidates]:
         """Give each query a radius, then scan the leaves that reach within it."""
-        u = self._place(U)
-        # Queries that are near each other share their leaves, so they go together.
-        order = np.argsort(self._descend(u, self.depth)[0])
-        for part in blocks(len(U), max(2 * k, 16)):
-            near = u.take(order[part], axis=1)
-            limit = self._limits(near, k, radius)
-            for block, query, leaf in self._walk(np.arange(len(limit)), near, limit):
-                found = self._scan(near[:, block], limit[block], query, leaf)
-                yield order[part][block], *found
+        for part in blocks(len(U), max(k, 8)):
+            for block, u, limit, query, leaf in self._visits(U[part], k, radius):
+                yield part.start + block, *self._scan(u, limit, query, leaf)
 
     def share_visited(self, k: int, radius: float) -> float:
         """Return the share of the leaves that a typical query would scan."""
-        u = self._place(self.points[:: len(self.points) // 32 + 1])
-        limit = self._limits(u, k, radius)
-        walks = self._walk(np.arange(len(limit)), u, limit)
-        return sum(len(leaf) for *_, leaf in walks) / len(limit) / len(self.members)
+        few = self.points[:: len(self.points) // 32 + 1]
+        visits = sum(len(leaf) for *_, leaf in self._visits(few, k, radius))
+        return visits / len(few) / len(self.members)
 
-    @np.errstate(over="ignore")
-    def _place(self, U: Floats) -> Floats:
-        return np.multiply(U.T, self.scale, order="C").clip(-1e300, 1e300)
+    def _visits(self, U: Floats, k: int, radius: float) -> Iterator[Visits]:
+        with np.errstate(over="ignore"):
+            u = np.multiply(U.T, self.scale, order="C").clip(-1e300, 1e300)
+            home, gaps = self._descend(u, self.depth)
+            if k:  # the k-th nearest in some leaves around the query is no nearer
+                limit = self._kth(u, self._leaves_around(u, home, gaps, k), k)
+            else:
+                limit = power_sum(np.full((1, len(U)), radius * self.scale), self.p)
+            # The metric adds the same terms, but may round them otherwise.
+            limit = limit * (1 + 1e-9) + 1e-300
+        limit[np.abs(u).max(axis=0) == 1e300] = np.inf
+        crossed = power_sum([gaps], self.p) <= limit
+        return self._walk(np.arange(len(U)), u, limit, home, crossed)
 
     def _descend(
         self, u: Floats, depth: int, turn: Ints | None = None
@@ -108,66 +111,68 @@ class KDTree(Search):
         gaps = np.empty((depth, len(query)))
         for level, (feature, threshold) in enumerate(self.splits[:depth]):
             value = u.take(feature.take(node) * len(query) + query)
-            gaps[level] = value - threshold.take(node)
-            right = gaps[level] >= 0
+            right = np.subtract(value, threshold.take(node), out=gaps[level]) >= 0
             node = 2 * node + (right if turn is None else right ^ (turn == level))
         return node, np.abs(gaps)
 
-    def _leaves_around(self, u: Floats, k: int) -> Ints:
+    def _leaves_around(self, u: Floats, home: Ints, gaps: Floats, k: int) -> Ints:
         """Return the leaves of a query's node and of one across its nearest split."""
         up = min(self.depth, (3 * k // (2 * self.members.shape[1])).bit_length())
-        home, gaps = self._descend(u, self.depth - up)
-        nodes = [home]
-        if len(gaps):
-            nodes.append(self._descend(u, len(gaps), turn=gaps.argmin(axis=0))[0])
+        nodes = [home >> up]
+        if depth := self.depth - up:
+            nodes.append(self._descend(u, depth, turn=gaps[:depth].argmin(axis=0))[0])
         leaves: Ints = (np.column_stack(nodes)[:, :, None] << up) + np.arange(2**up)
         return leaves.reshape(len(home), -1)
 
-    @np.errstate(over="ignore")
-    def _limits(self, u: Floats, k: int, radius: float) -> Floats:
-        """Return a ρᵖ for each query, beyond which no neighbour of it lies."""
-        if k:  # the k-th nearest in some leaves around the query is no nearer
-            leaves = self._leaves_around(u, k)
-            parts = blocks(
-                len(leaves), leaves.shape[1] * self.members.shape[1], scale=2
-            )
-            limit = np.concatenate(
-                [self.leaves.kth(u[:, at], leaves[at], k) for at in parts]
-            )
-        else:
-            limit = power_sum(np.full((1, u.shape[1]), radius * self.scale), self.p)
-        limit[np.abs(u).max(axis=0) == 1e300] = np.inf
-        # The metric adds the same terms, but may round them otherwise.
-        return limit * (1 + 1e-9) + 1e-300
+    def _kth(self, u: Floats, leaves: Ints, k: int) -> Floats:
+        limit = np.empty(len(leaves))
+        order = self._by_leaf(leaves[:, 0])
+        width = leaves.shape[1] * self.members.shape[1]
+        for part in blocks(len(leaves), width, self.leaves.scale):
+            at = order[part]
+            limit[at] = self.leaves.kth(u.take(at, axis=1), leaves.take(at, axis=0), k)
+        return limit
 
     def _walk(
-        self, block: Ints, u: Floats, limit: Floats
-    ) -> Iterator[tuple[Ints, Ints, Ints]]:
-        """Follow all (query, node) pairs down; halve a block that has too many."""
-        query, node = np.arange(len(block)), np.zeros(len(block), dtype=np.intp)
-        for low, high in self.boxes[1:]:
-            if len(query) > CELLS // 2 and len(block) > 1:
-                for half in np.array_split(np.arange(len(block)), 2):
-                    yield from self._walk(block[half], u[:, half], limit[half])
+        self, block: Ints, u: Floats, limit: Floats, home: Ints, crossed: Bools
+    ) -> Iterator[Visits]:
+        """Follow all (query, node) pairs down; halve a block that has too many.
+
+        A query's own path needs no test. It sends a pair off at each split that its
+        radius has `crossed`.
+        """
+        query = node = block[:0]
+        for level, (low, high) in enumerate(self.boxes[1:]):
+            if len(query) > CELLS and len(block) > 1:
+                for at in np.array_split(np.arange(len(block)), 2):
+                    yield from self._walk(
+                        block[at], u[:, at], limit[at], home[at], crossed[:, at]
+                    )
                 return
-            query, node = np.tile(query, 2), np.concatenate([2 * node, 2 * node + 1])
+            new = np.flatnonzero(crossed[level])
+            across = home.take(new) >> (self.depth - 1 - level) ^ 1
+            query = np.concatenate([query, query, new])
+            node = np.concatenate([2 * node, 2 * node + 1, across])
             gaps = np.empty(len(query))
             for part in blocks(len(query), 4 * len(u)):
                 box = low.take(node[part], axis=1), high.take(node[part], axis=1)
                 gaps[part] = box_distance(u.take(query[part], axis=1), *box, self.p)
             near = np.flatnonzero(gaps <= limit.take(query))
             query, node = query.take(near), node.take(near)
-        yield block, query, node
+        query, node = np.append(query, np.arange(len(block))), np.append(node, home)
+        yield block, u, limit, query, node
+
+    def _by_leaf(self, leaf: Ints) -> Ints:
+        """Return the order that puts the visits to each leaf together."""
+        return np.argsort(leaf.astype(np.min_scalar_type(2**self.depth)), kind="stable")
 
     def _scan(
         self, u: Floats, limit: Floats, query: Ints, leaf: Ints
     ) -> tuple[Ints, Ints]:
         """Turn (query, leaf) pairs into the (query, point) pairs within the limit."""
-        order = np.argsort(
-            leaf.astype(np.min_scalar_type(2**self.depth)), kind="stable"
-        )
+        order = self._by_leaf(leaf)
         size, queries, points = self.members.shape[1], [query[:0]], [query[:0]]
-        for part in blocks(len(order), size, scale=4 if self.p == 2 else 1):
+        for part in blocks(len(order), size, self.leaves.scale):
             asked, at = query.take(order[part]), leaf.take(order[part])
             pair, place = self.leaves.scan(u.take(asked, axis=1), limit.take(asked), at)
             queries.append(asked.take(pair))

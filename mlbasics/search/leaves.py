@@ -31,7 +31,7 @@ def power_sum(differences: Iterable[NDArray[Any]], p: float) -> NDArray[Any]:
     terms = (power(d, out=d) for d in differences)
     if p not in (1, 2, np.inf):
         terms = (term**p for term in terms)
-    total = next(terms)
+    total: NDArray[Any] = next(terms)
     for term in terms:
         join(total, term, out=total)
     return total
@@ -43,6 +43,9 @@ class Leaves:
     `columns` has the shape (n, leaves, size); `filler` marks the cells that only fill
     a leaf up. Queries `u` have the shape (n, m).
     """
+
+    scale = 1
+    """How many times the usual number of cells one call should handle."""
 
     def __init__(self, columns: Floats, filler: Bools, p: float) -> None:
         self.columns, self.filler, self.p = columns, filler, p
@@ -71,6 +74,8 @@ class Leaves:
 class ScreenedLeaves:
     """Large leaves for Euclidean distance, each a small screen with its own centre."""
 
+    scale = 4
+
     def __init__(self, columns: Floats, filler: Bools) -> None:
         n, count, self.size = columns.shape
         few = np.sort(columns[:, :, :: self.size // 5 + 1])
@@ -84,7 +89,11 @@ class ScreenedLeaves:
         m, leaf = len(leaves), leaves.ravel()
         queries, a, b = self._queries(u.repeat(leaves.shape[1], axis=1), leaf)
         table, slots = self._tiles(queries, leaf)
-        found = kth_smallest(table.take(slots, axis=0).reshape(m, -1), k)
+        table = table.take(slots, axis=0).reshape(m, -1)
+        while table.shape[1] >= 16 * k:  # selecting costs far more than comparing
+            half = table.shape[1] // 2
+            table = np.minimum(table[:, :half], table[:, -half:])
+        found = kth_smallest(table, k)
         square: Floats = (found + b.reshape(m, -1).max(axis=1)) / (1 - a)
         return square
 

@@ -22,15 +22,9 @@ class Queries:
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    r"""The k nearest training objects of m queries, nearest first.
-
-    $$ \rho(u, x_u^{(1)}) \le \rho(u, x_u^{(2)}) \le \dots \le \rho(u, x_u^{(k)})
-    \tag{2.1f} $$
-
-    Source: thesis §2.
+    """The k nearest training objects of m queries, nearest first.
 
     Attributes:
-        queries: The number of each query, (m,).
         distances: ρ(u, x_u^(i)), (m, k).
         classes: y_u^(i), (m, k).
         rows: The training row of each neighbour, (m, k). Where ranks are shared, one
@@ -40,7 +34,6 @@ class Neighbours:
         shared: Whether objects at equal distance share their ranks.
     """
 
-    queries: Ints
     distances: Floats
     classes: Ints
     rows: Ints
@@ -51,6 +44,18 @@ class Neighbours:
     def ranks(self) -> Ints:
         """The ranks i = 1, …, k."""
         return np.arange(1, self.distances.shape[1] + 1)
+
+    def first(self, k: int) -> Self:
+        """Return the k nearest alone; the later ones tied with them go `beyond`."""
+        beyond = self.beyond
+        if self.shared and k < len(self.ranks):
+            last = self.distances[:, k - 1]
+            beyond = beyond * (self.distances[:, -1] == last)[:, None]
+            tied = np.flatnonzero(self.distances[:, k] == last)
+            query, rank = np.nonzero(self.distances[tied, k:] == last[tied, None])
+            np.add.at(beyond, (tied[query], self.classes[tied[query], k + rank]), 1)
+        tables = self.distances[:, :k], self.classes[:, :k], self.rows[:, :k]
+        return type(self)(*tables, beyond, self.shared)
 
     def sum_by_class(self, values: Floats) -> Floats:
         """Add up a value per neighbour into a sum per query and class."""
@@ -64,14 +69,12 @@ class Window:
     """The training objects within a radius of m queries, as a list of pairs.
 
     Attributes:
-        queries: The number of each query, (m,).
         distances: ρ of each pair.
         counts: How many equal objects each pair stands for.
         cells: The place of each pair in a table of queries by classes, read row by row.
         shape: That table's shape, (m, classes).
     """
 
-    queries: Ints
     distances: Floats
     counts: Ints
     cells: Ints
@@ -99,7 +102,7 @@ class Window:
         if len(pairs) == len(self.distances):
             return self
         kept = self.distances[pairs], self.counts[pairs], self.cells[pairs]
-        return type(self)(self.queries, *kept, self.shape)
+        return type(self)(*kept, self.shape)
 
 
 def class_sums(cells: Ints, values: Floats | Ints, shape: tuple[int, int]) -> Floats:

@@ -103,8 +103,12 @@ def _joined(parts: list[Candidates]) -> Candidates:
 
 
 def kth_smallest(table: NDArray[Any], k: int) -> NDArray[Any]:
-    """Return the k-th smallest number of each row."""
-    return table.min(axis=1) if k == 1 else np.partition(table, k - 1)[:, k - 1]
+    """Return the k-th smallest number of each row, or 0 if that is negative."""
+    # Numbers from 0 up are ordered as their bits are, and integers are selected faster.
+    bits = table.view(f"i{table.itemsize}")
+    kth = bits.min(axis=1) if k == 1 else np.partition(bits, k - 1)[:, k - 1]
+    smallest: NDArray[Any] = np.maximum(kth, 0).view(table.dtype)
+    return smallest
 
 
 def distance_table(metric: Metric, U: Floats, X: Floats) -> Floats:

@@ -3,6 +3,20 @@
 import numpy as np
 
 from mlbasics.core.arrays import Floats, Ints
+from mlbasics.search.plain import Pairs
+
+
+def nearest_first(pairs: Pairs) -> Pairs:
+    r"""Put each query's neighbours in the order of their distances.
+
+    $$ \rho(u, x_u^{(1)}) \le \rho(u, x_u^{(2)}) \le \dots \le \rho(u, x_u^{(\ell)})
+    \tag{2.1f} $$
+
+    Source: thesis §2.
+    """
+    block, query, point, distances = pairs
+    order = sort_pairs(query, distances)
+    return Pairs(block, query[order], point[order], distances[order])
 
 
 def sort_pairs(query: Ints, distances: Floats) -> Ints:

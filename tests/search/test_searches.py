@@ -92,9 +92,9 @@ def test_the_search_that_is_chosen(monkeypatch, kind, metric):
         assert_complete(FastSearch(X, metric), metric, X, U, ks=(4,))
 
 
-@pytest.mark.parametrize("size", [6, 31, 33, 128, 129, 257])
+@pytest.mark.parametrize("size", [6, 31, 33, 256, 257, 513])
 def test_sizes_around_the_padding(size):
-    X, U = sample(normal, 3, size=size)
+    X, U = sample(normal, 4, size=size)
     for search in (
         Screen(X, euclidean),
         KDTree(X, euclidean, 2),
