@@ -75,8 +75,9 @@ class SGDClassifier(LossClassifier):
         max_epochs: The most passes over the sample in one descent.
         scale: Standardise the features inside.
         precondition: Undo the features' correlation in each step; up to 2,000 features.
-        decay: Let the step fall within each epoch and adapt between epochs, and undo
-            an epoch that raises the risk. It also makes L1's zeros exact.
+        decay: Make the noise die out: the step falls within each epoch and adapts
+            between epochs, each batch is corrected by an anchor, and an epoch that
+            raises the risk is undone. It also makes L1's zeros exact.
         random_state: The seed of the start, the order and the shakes.
 
     Attributes:

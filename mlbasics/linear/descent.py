@@ -13,6 +13,7 @@ from numpy.random import Generator
 from mlbasics.core.arrays import Floats
 from mlbasics.core.errors import ConvergenceWarning
 from mlbasics.core.risk import empirical_risk
+from mlbasics.linear.anchor import Anchor
 from mlbasics.linear.history import History
 from mlbasics.linear.presentation import Order, check_order
 from mlbasics.linear.scores import error_count, linear_scores
@@ -69,12 +70,12 @@ class Descent:
         point, rate, velocity = self._measure(w), self.rate, np.zeros_like(w)
         y, Q = self.sgd.objective.y, empirical_risk(point.losses)
         self.history.start(w, Q)
-        undone = 0
+        undone, anchor = 0, None
         while undone < MOST_UNDONE:
             order = check_order(self.order(y, point.losses, self.rng), len(y))
             steps = math.ceil(len(order) / self.sgd.batch_size)
             rates = falling_rates(rate, steps) if self.decay else np.full(steps, rate)
-            epoch = self.sgd.epoch(point.w, velocity, Q, order, rates)
+            epoch = self.sgd.epoch(point.w, velocity, Q, order, rates, anchor)
             reached = self._measure(epoch.w)
             if self.decay:
                 # The perceptron's risk is least at w = 0, a point that it must leave.
@@ -90,6 +91,7 @@ class Descent:
             self.history.add_epoch(point.risk, error_count(point.f, y), float(rates[0]))
             # Under decay, Q mostly shows the noise of the epoch's first, long steps.
             yield point, point.risk if self.decay else float(np.mean(epoch.Q))
+            anchor = Anchor(self.sgd.objective, point.f) if self.decay else None
         raise self._divergence()
 
     def _measure(self, w: Floats) -> Point:

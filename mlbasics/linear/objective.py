@@ -9,6 +9,11 @@ from mlbasics.linear.penalties import Penalty
 from mlbasics.linear.scores import linear_scores
 
 
+def mean_pull(x: Floats, slopes: Floats) -> Floats:
+    """Return the mean of slope × features over a batch, or that of a single object."""
+    return slopes * x if x.ndim == 1 else x.T.dot(slopes / len(x))
+
+
 @dataclass(frozen=True, eq=False)
 class Objective:
     """A sample, a loss and a penalty with its weight γ. The penalty skips `w[0]`."""
@@ -44,8 +49,7 @@ class Objective:
 
         Source: thesis §3.1.
         """
-        slope = self.loss.gradient(f, y)  # L′(M) y
-        g: Floats = slope * x if x.ndim == 1 else x.T.dot(slope / len(x))
+        g = mean_pull(x, self.loss.gradient(f, y))  # the mean of x times L′(M) y
         if self.penalty is not None:
             g[1:] += self.gamma / len(self.X) * self.penalty.gradient(w[1:])
         return g

@@ -9,6 +9,7 @@ import numpy as np
 from mlbasics.core.arrays import Floats, Ints
 from mlbasics.core.losses import TwoClass
 from mlbasics.core.margin_losses import MARGIN_LOSSES
+from mlbasics.linear.anchor import Anchor
 from mlbasics.linear.objective import Objective
 from mlbasics.linear.scores import linear_scores
 from mlbasics.linear.smoothing import smooth_risk
@@ -46,7 +47,13 @@ class SGD:
     preconditioner: Floats | None = None
 
     def epoch(
-        self, w: Floats, velocity: Floats, Q: float, order: Ints, rates: Floats
+        self,
+        w: Floats,
+        velocity: Floats,
+        Q: float,
+        order: Ints,
+        rates: Floats,
+        anchor: Anchor | None = None,
     ) -> Epoch:
         r"""Present the objects in `order`, with one of `rates` for each batch.
 
@@ -67,6 +74,8 @@ class SGD:
             x = X[order[i]]
             f[i] = linear_scores(x, w)
             g = objective.gradient(w, x, y[i], f[i])
+            if anchor is not None:
+                g = anchor.correct(g, x, order[i])
             if self.preconditioner is not None:
                 g = self.preconditioner.dot(g)
             if self.momentum:

@@ -80,6 +80,19 @@ def test_defaults_reach_the_optimum_of_logistic_regression(classes, seed):
     assert ours == pytest.approx(log_loss(y, peer.predict_proba(scale(X))), rel=0.005)
 
 
+def test_defaults_come_near_the_optimum_where_classes_are_steep():
+    rng = np.random.default_rng(0)
+    X = scale(rng.normal(size=(2000, 30)))
+    y = np.digitize(X[:, 0] + 0.2 * rng.normal(size=2000), [-1.2, -0.6, 0, 0.6, 1.2])
+
+    def risk(model):
+        penalty = 0.5 * np.sum(model.coef_**2) / len(y)
+        return log_loss(y, model.predict_proba(X)) / math.log(2) + penalty
+
+    peer = LogisticRegression(C=1 / math.log(2), max_iter=1000)
+    assert risk(SGDClassifier().fit(X, y)) < 1.02 * risk(peer.fit(X, y))
+
+
 @pytest.mark.parametrize("loss", [*MARGIN_LOSSES, Activated()])
 @pytest.mark.parametrize("order", ["random", "classes", "loss"])
 def test_every_loss_and_order_learns_raw_features(loss, order):

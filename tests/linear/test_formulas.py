@@ -6,6 +6,7 @@ from mlbasics.core.gradient_check import check_gradient
 from mlbasics.core.loss_classifier import classification_loss
 from mlbasics.linear import presentation, scores, smoothing, starts, steps
 from mlbasics.linear.activation import Activated
+from mlbasics.linear.anchor import Anchor
 from mlbasics.linear.objective import Objective
 from mlbasics.linear.penalties import L1, L2
 from mlbasics.linear.shaking import descend_with_shakes, shake
@@ -164,6 +165,13 @@ def test_momentum_by_hand():
 def test_the_preconditioner_by_hand():
     P = steps.preconditioner(np.array([[-1.0, 1], [-1, 3]]), gamma=0.1)
     assert_allclose(np.linalg.inv(P), [[1.001, -2], [-2, 5.005 + 3 / 2]])
+
+
+@pytest.mark.equation("3.17")
+def test_the_anchor_subtracts_the_batchs_own_error():
+    # At W the first object's gradient is (−4, 8, 0), and the full one is (−1, 3, −3).
+    anchor = Anchor(Objective(X, Y, SQUARED), X @ W)
+    assert anchor.correct(np.ones(3), X[:1], [0]).tolist() == [4, -4, -2]
 
 
 @pytest.mark.equation("3.16a", "3.16b")
