@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from mlbasics.boosting.line_search import Search, flat_point, line_search
+from mlbasics.boosting.line_search import Search, balance_point, line_search
 from mlbasics.core.arrays import Floats, Targets
 from mlbasics.core.losses import Loss
 
@@ -98,7 +98,7 @@ def boost(
     & \text{for } k = 1, \dots, K\text{:} \\
     & \quad g_i := L'(f_i, y_i) \\
     & \quad b_k := \operatorname*{argmin}_{b} \textstyle\sum_i (b(x_i) + g_i)^2 \\
-    & \quad \alpha_k := \operatorname*{argmin}_{0 < \alpha \le A}
+    & \quad \alpha_k := \operatorname*{argmin}_{0 \le \alpha \le A}
       \textstyle\sum_i L(f_i + \alpha\, b_k(x_i), y_i) \\
     & \quad f_i := f_i + \nu\, \alpha_k\, b_k(x_i)
     \end{aligned} \tag{4.8} $$
@@ -121,26 +121,8 @@ def best_constant(loss: Loss, y: Targets, shape: tuple[int, ...]) -> Floats:
     """
     answers, counts = np.unique(y, return_counts=True)
 
-    def gradients(c: Floats) -> Floats:
-        return loss.gradient(np.full((len(answers), *shape), c), answers)
+    def pulls(c: Floats) -> Floats:
+        """Return L′(c, y) for each distinct answer y, times its number of objects."""
+        return (counts * loss.gradient(np.full((len(answers), *shape), c), answers).T).T
 
-    def descend(c: Floats, search: Search) -> Floats:
-        g = gradients(c)
-        b = -(counts @ g) / np.maximum(counts @ np.abs(g), 1e-300)
-        if np.abs(b).max() < 1e-12:  # the pulls cancel, but for rounding
-            return c
-        at_zero = np.sum(counts @ g * b)
-        step = flat_point(
-            lambda a: np.sum(counts @ gradients(c + a * b) * b), at_zero, search
-        )
-        moved: Floats = c + step * b
-        return moved
-
-    c = np.zeros(shape)
-    if not shape:  # a line search covers all there is
-        return descend(c, Search(guess=np.abs(answers).max(), tolerance=1e-13))
-    for _ in range(30):
-        c, before = descend(c, Search(bound=10, tolerance=0.1)), c
-        if np.abs(c - before).max() < 1e-7:
-            break
-    return c
+    return balance_point(pulls, shape, guess=np.abs(answers).max())

@@ -40,7 +40,7 @@ class Viewer:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """The function f(x) = start + Σ weights[k] · algorithms[k](rotations[k] x)."""
+    """The function `start + Σ weights[k] · algorithms[k](rotations[k] @ x)`."""
 
     start: Floats
     weights: Floats
@@ -79,18 +79,19 @@ class Ensemble:
                 yield f.copy()
 
     def split_counts(self, features: int) -> Floats:
-        """Count the splits on each feature.
+        """Count the splits on each feature, in the terms that have a weight.
 
         A split on a rotated axis is shared among the features, by the squares of
         their weights in that axis.
         """
-        total = np.zeros(features)
+        total, used = np.zeros(features), np.flatnonzero(self.weights).tolist()
         if self.frame is None:
-            for k in range(len(self.weights)):
+            for k in used:
                 total += _split_counts(self.algorithms[k], features)
             return total
         turning = self.frame.turning
-        for k, R in enumerate(self.rotations):
+        for k in used:
+            R = self.rotations[k]
             counts = _split_counts(self.algorithms[k], len(R) + int(np.sum(~turning)))
             lengths = np.sum(R**2, axis=1)
             total[turning] += counts[: len(R)] / np.where(lengths, lengths, 1) @ R**2

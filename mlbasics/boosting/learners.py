@@ -4,6 +4,7 @@ Scores have one row per object. Where several runs of two-class boosting go side
 side, each run is a column and has a source of randomness of its own.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +31,7 @@ def draw_sample(count: int, share: float, rng: np.random.Generator) -> Bools:
     Source: thesis §5.3.
     """
     chosen = np.zeros(count, dtype=bool)
-    size = max(1, int(np.ceil(share * count - 1e-9)))
+    size = math.ceil(share * count * (1 - 1e-12))  # 0.07 × 100 rounds to above 7
     chosen[rng.choice(count, size, replace=False, shuffle=False)] = True
     return chosen
 
@@ -124,7 +125,13 @@ class ModelLearner:
         if hasattr(model, "random_state"):
             # One seed for all rounds would repeat the same random choices in each.
             model.random_state = int(self.rng.integers(2**31))
-        model.fit(X, targets)
+        try:
+            model.fit(X, targets)
+        except ValueError as error:
+            raise ValueError(
+                "base_learner must be a regressor, since it fits the gradient, even "
+                f"for classes. {type(model).__name__}.fit failed with: {error}"
+            ) from error
         return model
 
 

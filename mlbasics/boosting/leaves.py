@@ -32,10 +32,15 @@ def newton_leaves(
 
     Source: not in the thesis.
     """
-    damping = np.max(loss.curvature(np.zeros_like(f[:1]), np.zeros_like(y[:1]))) or 1
-    bend = np.maximum(leaves.sums(loss.curvature(f, y)), 0)
-    steps: Floats = leaves.sums(down) / (bend + damping)
+    bend = np.maximum(leaves.sums(loss.curvature(f, y)), 0)  # if L is not convex
+    steps: Floats = leaves.sums(down) / (bend + _curvature_at_zero(loss, f, y))
     return steps
+
+
+def _curvature_at_zero(loss: Any, f: Floats, y: Targets) -> float:
+    """Return the curvature for one object with the score 0, or 1 if there is none."""
+    score = np.zeros_like(f[:1])
+    return abs(float(np.max(loss.curvature(score, y[:1])))) or 1.0
 
 
 def median_leaves(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,15 +45,16 @@ def line_search(
 
     If $b$ separates the sample, the loss falls for ever, so $\alpha$ has a bound $A$.
 
-    $$ \alpha_k = \operatorname*{argmin}_{0 < \alpha \le A}
+    $$ \alpha_k = \operatorname*{argmin}_{0 \le \alpha \le A}
     \sum_{i=1}^{\ell} L\bigl(f_i + \alpha\, b_k(x_i),\, y_i\bigr) \tag{4.7} $$
 
     Source: thesis §4.2.
     """
     f, b, y, g = map(search.rounded, (f, b, y, g))
-    direction = to_unit(b, search.axis)
+    direction = to_unit(b, search.axis)  # only the sign of the slope matters
 
     def slope(alpha: Floats) -> Any:
+        """Differentiate the sum by α: Σ L′(f + αb, y) · b."""
         trial = f + search.rounded(alpha) * b
         return (loss.gradient(trial, y) * direction).sum(search.axis)
 
@@ -83,12 +85,13 @@ def flat_point(slope: Callable[[Floats], Any], at_zero: Any, search: Search) -> 
         low, high = np.where(falls, alpha, low), np.where(falls, high, alpha)
 
         secant = alpha - here * ((alpha - before) / (here - slope_before))
-        usable = (low <= secant) & (secant <= np.minimum(high, 16 * alpha))
+        least, most = np.maximum(low, alpha / 16), np.minimum(high, alpha * 16)
+        usable = (least <= secant) & (secant <= most)
         close = abs(secant - alpha) <= search.tolerance * alpha
         found = usable & close & (abs(here) <= -search.tolerance * at_zero)
         if probe > 3 and probe % 2 == 0:
             usable = found
-        halved = np.minimum((low + high) / 2, 16 * alpha)
+        halved = np.minimum((low + high) / 2, most)
         following = np.minimum(np.where(usable, secant, halved), search.bound)
 
         before, slope_before = alpha, here
@@ -98,3 +101,29 @@ def flat_point(slope: Callable[[Floats], Any], at_zero: Any, search: Search) -> 
         if not active.any():
             break
     return alpha
+
+
+def balance_point(
+    pulls: Callable[[Floats], Floats], shape: tuple[int, ...], guess: float
+) -> Floats:
+    """Return the c, of this shape, at which the rows of `pulls(c)` add up to 0.
+
+    A number, whose size is near `guess`, takes one precise line search. A vector of
+    class scores takes several rough ones.
+    """
+
+    def slope(c: Floats, b: Floats, alpha: Floats | float) -> Any:
+        return np.sum(pulls(c + alpha * b) * b)
+
+    search = (
+        Search(bound=10, tolerance=0.1) if shape else Search(guess, tolerance=1e-13)
+    )
+    c = np.zeros(shape)
+    for _ in range(30 if shape else 1):
+        g = pulls(c)
+        # In proportion to its own pulls, a rare class moves as far as a common one.
+        b = -g.sum(axis=0) / np.maximum(np.abs(g).sum(axis=0), np.finfo(float).tiny)
+        if np.abs(b).max() < 1e-9:  # beyond this, a search would follow rounding
+            break
+        c = c + b * flat_point(partial(slope, c, b), slope(c, b, 0), search)
+    return c

@@ -4,7 +4,7 @@ The restarts are the columns of one table of scores. They go through the estimat
 gradient, grower and line search, so each NumPy call serves all of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,37 +39,49 @@ def restart_accuracies(
     Returns:
         The accuracies, of shape (samples, restarts, rounds).
     """
-    model = clone(model)
-    X, y, start = model._problem(X, y)
-    _check_restarts(model, len(seeds), len(held_out))
-    samples = [model._held_out(sample) for sample in held_out]
-    frame = model._frame(X)
-    rounds = model._rounds(model.loss_, X, y, start, frame, list(map(generator, seeds)))
-
-    viewer = Viewer(np.concatenate([objects for objects, _ in samples]), frame)
-    positive = [signs[:, None] > 0 for _, signs in samples]
-    sizes = np.array([len(signs) for signs in positive])
-    f, errors = start, []
-    for term, alpha, _ in rounds:
-        f = f + model.learning_rate * alpha * viewer.answers(term).T
-        predicted = np.split(f > 0, np.cumsum(sizes)[:-1])
-        errors.append(list(map(error_count, predicted, positive)))
-    accuracies: Floats = 1 - np.moveaxis(np.array(errors), 0, -1) / sizes[:, None, None]
-    return accuracies
-
-
-def _check_restarts(
-    model: GradientBoostingClassifier, restarts: int, samples: int
-) -> None:
-    if len(model.classes_) != 2:
-        raise ValueError(f"Restarts need two classes; y has {len(model.classes_)}.")
-    if not restarts or not samples:
+    if not len(seeds) or not len(held_out):
         raise ValueError("Restarts need at least one seed and one held-out sample.")
     if model.patience is not None:
         raise ValueError("Restarts run for all the rounds; leave patience at None.")
-    own_parts = model.base_learner is not None or model.loss_ is model.loss
-    if restarts > 1 and (model.rotation is None or own_parts):
+    model = clone(model, random_state=seeds[0])
+    problem = model._problem(X, y)
+    if len(model.classes_) != 2:
+        raise ValueError(f"Restarts need two classes; y has {len(model.classes_)}.")
+    objects, signs = zip(*map(model._held_out, held_out), strict=True)
+
+    U = np.concatenate(objects)
+    if len(seeds) > 1:
+        scores = _side_by_side(model, *problem, U, seeds)
+    else:
+        scores = (f[:, None] for f in model.fit(X, y).staged_decision_function(U))
+    positive = np.array([f.T > 0 for f in scores]).T  # (objects, restarts, rounds)
+
+    parts = np.split(positive, np.cumsum([len(part) for part in signs])[:-1])
+    return np.array(
+        [
+            1 - error_count(predicted, truth[:, None, None] > 0) / len(truth)
+            for predicted, truth in zip(parts, signs, strict=True)
+        ]
+    )
+
+
+def _side_by_side(
+    model: GradientBoostingClassifier,
+    X: Floats,
+    y: Floats,
+    start: Floats,
+    U: Floats,
+    seeds: Sequence[Seed],
+) -> Iterator[Floats]:
+    """Yield after each round the scores of the objects `U`, a column per restart."""
+    frame = model._frame(X)
+    if frame is None or model.base_learner is not None or model.loss_ is model.loss:
         raise ValueError(
             "Several restarts at once need a rotation, the built-in trees and a margin "
             "loss; with other settings, pass one seed at a time."
         )
+    rounds = model._rounds(model.loss_, X, y, start, frame, list(map(generator, seeds)))
+    viewer, f = Viewer(U, frame), start
+    for term, alpha, _ in rounds:
+        f = f + model.learning_rate * alpha * viewer.answers(term).T
+        yield f

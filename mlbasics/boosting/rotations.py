@@ -60,9 +60,6 @@ class RandomRotation:
         return uniform_rotation(np.array([rng.standard_normal((n, n)) for rng in rngs]))
 
 
-ROTATIONS: dict[str, Rule] = {"random": RandomRotation()}
-
-
 @dataclass(frozen=True, eq=False)
 class Frame:
     """The space that rotations act on: which features turn, and in what units."""
@@ -121,7 +118,8 @@ def choose_axes(
     n = Z.shape[1]
     if n == 0:
         return np.empty((len(rngs), 0, 0))
-    Z, g = np.broadcast_to(Z, Z.shape), np.broadcast_to(g, g.shape)  # read-only views
+    Z, g = Z.view(), g.view()
+    Z.flags.writeable = g.flags.writeable = False
     if len(rngs) == 1:
         chosen = [rule(Z, g, rngs[0])]
     elif hasattr(rule, "for_runs"):

@@ -20,7 +20,13 @@ from mlbasics.boosting.algorithm import (
 from mlbasics.boosting.learners import ModelLearner, TreeLearner
 from mlbasics.boosting.leaves import LeafRule, mean_leaves
 from mlbasics.boosting.line_search import Search
-from mlbasics.boosting.rotations import ROTATIONS, Frame, RotatedFit, Rule, choose_axes
+from mlbasics.boosting.rotations import (
+    Frame,
+    RandomRotation,
+    RotatedFit,
+    Rule,
+    choose_axes,
+)
 from mlbasics.core.arrays import Floats, Seed, Targets
 from mlbasics.core.estimator import Classifier, Estimator
 from mlbasics.core.losses import Loss
@@ -32,6 +38,8 @@ from mlbasics.core.parameters import (
     resolve,
 )
 from mlbasics.trees.regression_tree import check_depth
+
+ROTATIONS: dict[str, Rule] = {"random": RandomRotation()}
 
 
 @dataclass(eq=False, repr=False)
@@ -52,6 +60,8 @@ class BoostingSettings(Estimator):
         min_samples_leaf: The fewest objects in a leaf. `"auto"` is a twentieth of the
             objects that a tree learns from, and at most 20.
         max_bins: A feature with more distinct values than this is cut at quantiles.
+            `"auto"` is 64, and up to 256 where that costs little: with few features or
+            many objects, and no rotation.
         start: `"constant"` for the best constant, `"zero"`, or `"auto"`: the constant,
             except for a classifier whose loss gives no probabilities.
         max_alpha: The bound on each α. `"auto"` sets it by the scale of the loss.
@@ -72,7 +82,7 @@ class BoostingSettings(Estimator):
     leaves: str = "mean"
     projections: int | None = None
     min_samples_leaf: int | str = "auto"
-    max_bins: int = 128
+    max_bins: int | str = "auto"
     start: str = "auto"
     max_alpha: float | str = "auto"
     tolerance: float = 0.01
@@ -186,7 +196,11 @@ class BoostingSettings(Estimator):
         if self.projections is not None:
             check_count("projections", self.projections)
         depth = check_depth(self.max_depth)
-        bins = check_count("max_bins", self.max_bins, least=2)
+        bins = 64
+        if self.max_bins != "auto":
+            bins = check_count("max_bins", self.max_bins, least=2)
+        elif self.rotation is None:
+            bins = min(256, max(bins, 1024 // self.n_features_in_, len(y) // 512))
         return TreeLearner(
             loss, y, leaves, depth, min_leaf, bins, share, self.projections, rngs
         )

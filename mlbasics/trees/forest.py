@@ -13,13 +13,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.arrays import Bools, Floats, Ints
 from mlbasics.core.checks import check_features
 from mlbasics.trees.bins import Codes, look_up, unbuffered
 from mlbasics.trees.questions import Questions
 
 FULL_WIDTH = 32
 """On a level of up to this many nodes, the right child of node j is j + width."""
+
+NUMBERS = np.arange(FULL_WIDTH, dtype=np.uint8)[:, None]
 
 
 class Level(NamedTuple):
@@ -44,10 +46,14 @@ def descend(columns: NDArray[Any], nodes: Codes, level: Level) -> Codes:
         rows = rows * views + np.arange(trees)[:, None]
     if width <= (16 if columns.itemsize == 1 else 8):
         # Asking every object every question is quicker than looking up its own.
-        answers = columns.reshape(-1, count).take(rows, 0) > level.threshold[..., None]
-        if width > 1:
-            answers &= nodes[:, None] == np.arange(width, dtype=np.uint8)[:, None]
-        moved: Codes = nodes + answers.any(axis=1).view(np.uint8) * np.uint8(width)
+        asked = columns.reshape(-1, count).take(rows, axis=0)
+        answers: Bools = asked > level.threshold[..., None]
+        if width == 1:
+            return answers[:, 0].view(np.uint8)
+        answers &= nodes[:, None] == NUMBERS[:width]
+        moved: Codes = np.logical_or.reduce(answers, axis=1).view(np.uint8)
+        moved *= width
+        moved += nodes
     else:
         at = places(nodes, width)
         cells = look_up(rows.ravel() * count, at)

@@ -1,14 +1,27 @@
 """Grow trees a level at a time: all nodes of a level share each pass over the data."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mlbasics.core.arrays import Bools, Floats, Ints
-from mlbasics.trees.bins import Bins, Codes, look_up, unbuffered
+from mlbasics.trees.bins import Bins, Codes, look_up
 from mlbasics.trees.forest import FULL_WIDTH, Level, descend, places
 from mlbasics.trees.histograms import Histograms, Packed, counts
 
 MOST_SUMS = 1 << 21
 """A level with more sums than this is built in parts, and not kept for the next."""
+
+ROUNDING = 2.0**28
+"""Packed sums reach 2⁶¹, so rounding alone can make a gain of nearly this size."""
+
+
+class Splits(NamedTuple):
+    """Open nodes to split, the last bin that goes left in each, and the sum there."""
+
+    nodes: Ints
+    cuts: Ints
+    to_left: Packed
 
 
 class Grower:
@@ -16,7 +29,8 @@ class Grower:
 
     Args:
         bins: The binned features.
-        targets: What the trees approximate, of shape (outputs, roots, ℓ).
+        targets: What the trees approximate: a row for each object, and a column for
+            each output of a single tree or for each of several trees.
         sample: The objects that each tree learns from, of shape (roots, ℓ), or None
             for all. The others only follow the splits.
         min_leaf: The fewest objects of the sample that a leaf may hold.
@@ -26,61 +40,37 @@ class Grower:
         self, bins: Bins, targets: Floats, sample: Bools | None, min_leaf: int
     ) -> None:
         self.bins, self.sample, self.min_leaf = bins, sample, min_leaf
+        targets = np.ascontiguousarray(targets.T).reshape(-1, *bins.codes.shape[1:])
         self.histograms = Histograms.of(bins, targets, sample)
         self.levels: list[Level] = []
         self.nodes: Codes = np.zeros(targets.shape[1:], dtype=np.uint8)
         self.width = 1
+        self.last: tuple[Splits, Ints] | None = None  # with the right children
 
         # The open nodes, which may yet be split: their trees, numbers and sums.
         self.tree: Ints = np.arange(len(self.nodes))
         self.number: Ints = np.zeros_like(self.tree)
         self.totals: Packed = self.histograms.packed.reshape(targets.shape).sum(axis=2)
-        self.left: Packed | None = None
+        self.left: Packed | None = None  # their cumulative histograms, if kept
 
-    @unbuffered()
-    def grow(self, max_depth: int | None) -> None:
-        """Split the open nodes, level after level, until none is left."""
-        if self._sizes(self.totals).min() < 2 * self.min_leaf:
-            return
-        at_roots = None if self.sample is None else self._slots(self.tree, self.number)
-        self.left = self.histograms.cumulative(at_roots, self.totals)
-        while len(self.tree):
-            cuts, gains, to_left = self._best_splits()
-            (split,) = self._worth_splitting(gains).nonzero()
-            if not len(split):
-                return
-            right = self._add_level(self.tree[split], self.number[split], cuts[split])
-            if len(self.levels) == max_depth:
-                return
-            self._open_children(split, right, to_left.take(split, axis=1))
+    def best_splits(self) -> Splits | None:
+        """Find the best split of each node that is worth splitting, if any is."""
+        if self.last is None:
+            self._open_roots()
+        else:
+            self._open_children(*self.last)
+        if not len(self.tree):
+            return None
+        cuts, gains, to_left = self._scan()
+        (nodes,) = self._worth_splitting(gains).nonzero()
+        return (
+            Splits(nodes, cuts[nodes], to_left.take(nodes, 1)) if len(nodes) else None
+        )
 
-    def _best_splits(self) -> tuple[Ints, Floats, Packed]:
-        if self.left is not None:
-            return self.histograms.best_splits(self.left, self.totals, self.min_leaf)
-        found, step = [], max(1, MOST_SUMS // self._sums_per_node())
-        for first in range(0, len(self.tree), step):
-            part = slice(first, first + step)
-            slots = self._slots(self.tree[part], self.number[part])
-            totals = self.totals[:, part]
-            left = self.histograms.cumulative(slots, totals)
-            found.append(self.histograms.best_splits(left, totals, self.min_leaf))
-        cuts, gains, to_left = map(np.hstack, zip(*found, strict=True))
-        return cuts, gains, to_left
-
-    def _worth_splitting(self, gains: Floats) -> Bools:
-        """Split wherever the targets differ: on XOR, only the second split gains."""
-        worth: Bools = gains > (1e-12 * np.abs(self.totals).max(axis=0)) ** 2
-        if not worth.all() and (doubtful := np.flatnonzero(~worth & (gains >= 0))).size:
-            slots = self._slots(self.tree[doubtful], self.number[doubtful])
-            members = np.flatnonzero(slots >= 0)
-            node = doubtful[slots[members]]
-            scaled = self.histograms.packed[:, members]
-            means = self.totals // self._sizes(self.totals)
-            worth[node[(scaled != means[:, node]).any(axis=0)]] = True
-        return worth
-
-    def _add_level(self, tree: Ints, number: Ints, cuts: Ints) -> Ints:
-        """Split these nodes after these bins; return their right children's numbers."""
+    def apply(self, splits: Splits) -> None:
+        """Add a level of questions, and send the objects down it."""
+        tree, number = self.tree[splits.nodes], self.number[splits.nodes]
+        cuts = splits.cuts
         shape, codes = (len(self.nodes), self.width), self.bins.codes
         if self.width <= FULL_WIDTH:
             right, self.width = number + self.width, 2 * self.width
@@ -105,10 +95,44 @@ class Grower:
         last_left[tree, number] = cuts - self.bins.starts[feature]
         by_code = Level(level.feature, last_left, level.right)
         self.nodes = descend(codes, self.nodes, by_code)
-        return right
+        self.last = splits, right
 
-    def _open_children(self, split: Ints, right: Ints, to_left: Packed) -> None:
-        """Open those children of the `split` nodes that are large enough to split."""
+    def _open_roots(self) -> None:
+        if self._sizes(self.totals).min() < 2 * self.min_leaf:
+            self.tree = self.tree[:0]
+            return
+        at_roots = None if self.sample is None else self._slots(self.tree, self.number)
+        self.left = self.histograms.cumulative(at_roots, self.totals)
+
+    def _scan(self) -> tuple[Ints, Floats, Packed]:
+        if self.left is not None:
+            return self.histograms.best_splits(self.left, self.totals, self.min_leaf)
+        found, step = [], max(1, MOST_SUMS // self._sums_per_node())
+        for first in range(0, len(self.tree), step):
+            part = slice(first, first + step)
+            slots = self._slots(self.tree[part], self.number[part])
+            totals = self.totals[:, part]
+            left = self.histograms.cumulative(slots, totals)
+            found.append(self.histograms.best_splits(left, totals, self.min_leaf))
+        cuts, gains, to_left = map(np.hstack, zip(*found, strict=True))
+        return cuts, gains, to_left
+
+    def _worth_splitting(self, gains: Floats) -> Bools:
+        """Split wherever the targets differ: on XOR, only the second split gains."""
+        worth: Bools = gains > ROUNDING
+        (doubtful,) = (worth != (gains >= 0)).nonzero()
+        if len(doubtful):
+            slots = self._slots(self.tree[doubtful], self.number[doubtful])
+            members = np.flatnonzero(slots >= 0)
+            node = doubtful[slots[members]]
+            scaled = self.histograms.packed[:, members]
+            means = self.totals // self._sizes(self.totals)
+            worth[node[(scaled != means[:, node]).any(axis=0)]] = True
+        return worth
+
+    def _open_children(self, splits: Splits, right: Ints) -> None:
+        """Open those children of the last splits that are large enough to split."""
+        split, to_left = splits.nodes, splits.to_left
         tree, left = self.tree[split], self.number[split]
         totals = self.totals.take(split, axis=1)
         left_is_small = 2 * self._sizes(to_left) < self._sizes(totals)

@@ -86,8 +86,8 @@ def partition(
 
     Source: thesis §4.3.
     """
-    by_output = np.ascontiguousarray(targets.T).reshape(-1, *bins.codes.shape[1:])
-    grower = Grower(bins, by_output, sample, min_leaf)
-    grower.grow(max_depth)
+    grower = Grower(bins, targets, sample, min_leaf)
+    while len(grower.levels) != max_depth and (splits := grower.best_splits()):
+        grower.apply(splits)
     leaf = places(grower.nodes, grower.width)
     return Partition(grower.levels, grower.width, leaf, sample)

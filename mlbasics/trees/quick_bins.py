@@ -5,11 +5,13 @@ import numpy as np
 from mlbasics.core.arrays import Floats
 from mlbasics.trees.bins import BLOCK, Bins, Codes, in_one_run, midpoints, unbuffered
 
-SAMPLE = 64
-"""How many objects it takes to place the bins."""
+SAMPLE = np.arange(64) * (5**0.5 - 1) / 2 % 1
+"""Where in the table to look at objects: evenly spread, and in step with no period."""
+
+QUARTILES = slice(16, None, 16)
 
 SHIFT = 2**-1.5
-"""An irrational part of a bin, which keeps the edges off the median and quartiles."""
+"""An irrational part of a bin, which keeps edges off evenly spaced values."""
 
 
 @unbuffered()
@@ -42,29 +44,28 @@ def squash(z: Floats, centre: Floats, width: Floats) -> Floats:
 
 def _by_arithmetic(rows: Floats, size: int, codes: Codes) -> Floats:
     """Write each number's bin into `codes`, and return the edges."""
-    count = rows.shape[1]
-    # Multiples of the golden ratio spread evenly and fall into step with no period.
-    sample = rows.take((np.arange(SAMPLE) * 0.6180339887 % 1 * count).astype(int), 1)
+    sample = rows.take((SAMPLE * rows.shape[1]).astype(np.intp), axis=1)
     sample.sort(axis=1)
-    least, lower, centre, upper, most = sample.T[
-        [0, SAMPLE // 4, SAMPLE // 2, -SAMPLE // 4, -1], :, None
-    ]
-    width = upper - lower
-    repeats = width <= 1e-9 * np.abs(centre)
-    if repeats.any():
-        width = np.where(repeats, np.maximum(most - least, 1e-3), width)
+    lower, centre, upper = sample.T[QUARTILES, :, None]
+    ends = np.array([rows.min(axis=1), rows.max(axis=1)]).T
+    # If most objects share a value, the quartiles differ by rounding at most.
+    spread = upper - lower > 1e-9 * np.abs(centre)
+    width = np.where(spread, upper - lower, (ends[:, 1:] - ends[:, :1]) / 16 + 1e-300)
 
-    half = (size - 1) / 2
-    step = max(1, BLOCK // count)
+    least, most = squash(ends, centre, width).T[..., None]
+    scale = (size - 1) / (most - least + 1e-6)
+    shift = SHIFT - least * scale
+    step = max(1, BLOCK // rows.shape[1])
     for first in range(0, len(rows), step):
         block = slice(first, first + step)
         u = squash(rows[block], centre[block], width[block])
-        u *= half
-        u += half + SHIFT
+        u *= scale[block]
+        u += shift[block]
         codes[block] = u
 
-    u = (np.arange(1, size) - SHIFT) / half - 1
-    edges: Floats = centre + width * np.append(u / (1 - np.abs(u)), np.inf)
+    u = (np.arange(1, size) - shift) / scale
+    edges = np.full((len(rows), size), np.inf)
+    edges[:, :-1] = centre + width * u / (1 - np.abs(u))
     return edges
 
 

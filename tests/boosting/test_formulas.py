@@ -1,0 +1,204 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import brentq
+
+from mlbasics.boosting.algorithm import best_constant, gradient
+from mlbasics.boosting.composition import (
+    best_class,
+    compose,
+    error_count,
+    simple_vote,
+    total_loss,
+    weighted_vote,
+)
+from mlbasics.boosting.estimators import (
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+)
+from mlbasics.boosting.learners import draw_sample, project
+from mlbasics.boosting.line_search import Search, line_search
+from mlbasics.boosting.regression_losses import AbsoluteError, Huber, SquaredError
+from mlbasics.core.loss_classifier import classification_loss
+from tests.boosting.samples import noisy_classes
+from tests.trees.loops import loop_leaves, loop_tree
+
+ANSWERS = np.array([[[1.0, 0]], [[1, 0]], [[0, 1]]])  # three algorithms, one object
+DERIVATIVES = {
+    "logistic": lambda M: -1 / (1 + np.exp(M)) / np.log(2),
+    "exponential": lambda M: -np.exp(-M),
+    "squared": lambda M: -2 * (1 - M),
+}
+EXACT = {"start": "zero", "max_alpha": np.inf, "tolerance": 1e-10}
+
+
+def search(loss, f, b, y, **settings):
+    return line_search(loss, f, b, y, loss.gradient(f, y), Search(**settings))
+
+
+def loop_alpha(derivative, f, b):
+    return brentq(lambda a: np.sum(derivative(f + a * b) * b), 0, 60, xtol=1e-13)
+
+
+@pytest.mark.equation("4.1a", "4.1b", "4.1c", "4.2")
+def test_weights_can_overturn_the_majority():
+    def weighted(answers):
+        return weighted_vote(answers, np.array([1.0, 2, 4]))
+
+    assert_allclose(simple_vote(ANSWERS), [[2 / 3, 1 / 3]])
+    assert_allclose(weighted(ANSWERS), [[3, 4]])
+    assert compose(ANSWERS, simple_vote, best_class).tolist() == [0]
+    assert compose(ANSWERS, weighted, best_class).tolist() == [1]
+
+
+@pytest.mark.equation("4.3a", "4.3b")
+def test_the_error_count_and_its_bound_by_hand():
+    f, y = np.array([1.0, -1, -2]), np.array([1.0, 1, 1])
+    assert error_count(np.sign(f), y) == 2
+    assert total_loss(classification_loss("squared"), f, y) == 0 + 4 + 9
+
+
+@pytest.mark.equation("4.5")
+def test_the_gradient_has_the_right_sign_and_base():
+    g = gradient(classification_loss("logistic"), np.zeros(2), np.array([1.0, -1]))
+    assert_allclose(g, [-0.721348, 0.721348], atol=1e-6)
+
+
+@pytest.mark.equation("4.7")
+@pytest.mark.parametrize("stretch", [1e-6, 1, 1e6])
+def test_the_line_search_finds_adaboosts_weight(stretch):
+    y, b = np.ones(4), stretch * np.array([1.0, 1, 1, -1])
+    alpha = search(classification_loss("exponential"), np.zeros(4), b, y)
+    assert alpha * stretch == pytest.approx(np.log(3) / 2)
+
+
+@pytest.mark.equation("4.7")
+@pytest.mark.parametrize("name", DERIVATIVES)
+@pytest.mark.parametrize("tolerance", [1e-2, 1e-10])
+def test_the_line_search_is_about_as_precise_as_asked(name, tolerance):
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        y, f = rng.choice([-1.0, 1], 50), rng.normal(size=50)
+        b = y + 1.2 * rng.normal(size=50)
+        guess = 10 ** rng.uniform(-3, 3)
+        alpha = search(
+            classification_loss(name), f, b, y, guess=guess, tolerance=tolerance
+        )
+        expected = loop_alpha(DERIVATIVES[name], y * f, y * b)
+        assert alpha == pytest.approx(expected, rel=2 * tolerance)
+
+
+@pytest.mark.equation("4.7")
+def test_the_line_search_at_its_limits_and_at_a_kink():
+    loss, y = classification_loss("logistic"), np.array([1.0, -1])
+    assert search(loss, np.zeros(2), y, y, bound=8) == 8
+    assert search(loss, np.zeros(2), -y, y) == 0
+    assert search(loss, np.zeros(2), 0 * y, y) == 0
+    assert np.isfinite(search(loss, np.zeros(2), y, y))
+    median = search(AbsoluteError(), np.zeros(3), np.ones(3), np.array([1, 7.3, 90]))
+    assert median == pytest.approx(7.3)
+
+
+@pytest.mark.equation("4.4a", "4.6", "4.8")
+@pytest.mark.parametrize("name", DERIVATIVES)
+def test_two_class_boosting_equals_the_literal_algorithm(name):
+    X, labels = noisy_classes()
+    y, f, alphas = 2.0 * labels - 1, np.zeros(len(X)), []
+    for _ in range(6):
+        b = loop_tree(X, -DERIVATIVES[name](y * f) * y, depth=1)
+        alphas.append(loop_alpha(DERIVATIVES[name], y * f, y * b))
+        f = f + 0.3 * alphas[-1] * b
+    model = GradientBoostingClassifier(
+        6, 0.3, 1, loss=name, min_samples_leaf=1, **EXACT
+    )
+    assert_allclose(model.fit(X, y).decision_function(X), f)
+    assert_allclose(model.alphas_, alphas)
+
+
+@pytest.mark.equation("4.2", "4.8")
+def test_many_class_boosting_equals_the_literal_algorithm():
+    X, y = noisy_classes(classes=3)
+
+    def derivative(f):
+        p = np.exp(f) / np.exp(f).sum(axis=1, keepdims=True)
+        return (p - np.eye(3)[y]) / np.log(2)
+
+    f = np.zeros((len(X), 3))
+    for _ in range(4):
+        b = loop_tree(X, -derivative(f), depth=2, min_leaf=3)
+        f = f + 0.5 * loop_alpha(derivative, f, b) * b
+    model = GradientBoostingClassifier(4, 0.5, 2, **EXACT).fit(X, y)
+    assert_allclose(model.decision_function(X), f)
+    assert model.predict(X).tolist() == f.argmax(axis=1).tolist()
+
+
+@pytest.mark.equation("4.4b")
+def test_best_constants_by_hand():
+    y = np.array([1.0, 2, 2.5, 4, 40])
+    assert best_constant(SquaredError(), y, ()) == pytest.approx(9.9)
+    assert best_constant(AbsoluteError(), y, ()) == pytest.approx(2.5)
+    assert best_constant(Huber(2), y, ()) == pytest.approx((9.5 + 2) / 4)
+    signs = np.array([1.0, -1, -1, -1])
+    logistic = classification_loss("logistic")
+    assert best_constant(logistic, signs, ()) == pytest.approx(np.log(1 / 3))
+
+
+@pytest.mark.equation("4.4b")
+@pytest.mark.parametrize(
+    "sizes", [(100, 100, 100), (5000, 30, 1), (7,) * 11, (3, 3, 4)]
+)
+def test_the_best_constant_gives_the_shares_of_the_classes(sizes):
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    c = best_constant(classification_loss("logistic", 3), y, (len(sizes),))
+    assert np.abs(c).max() < 20
+    assert_allclose(np.exp(c) / np.exp(c).sum(), np.array(sizes) / len(y), rtol=1e-4)
+
+
+@pytest.mark.equation("4.10a", "4.10b", "4.10c")
+@pytest.mark.parametrize(
+    ("loss", "values", "gradients"),
+    [
+        (SquaredError(), [8, 0.5], [-4, 1]),
+        (AbsoluteError(), [4, 1], [-1, 1]),
+        (Huber(2), [6, 0.5], [-2, 1]),
+    ],
+)
+def test_regression_losses_by_hand(loss, values, gradients):
+    f, y = np.array([1.0, 6]), np.array([5.0, 5])
+    assert loss.value(f, y).tolist() == values
+    assert loss.gradient(f, y).tolist() == gradients
+
+
+@pytest.mark.equation("4.11")
+def test_newton_leaves_equal_a_literal_loop():
+    X, y = noisy_classes()
+    model = GradientBoostingClassifier(3, 0.5, 2, leaves="newton").fit(X, y)
+    f = list(model.staged_decision_function(X))[1]
+    p = 1 / (1 + np.exp(-f))
+    b = model.estimators_[2].predict(X)
+    for rows in loop_leaves(X, y - p, depth=2, min_leaf=3):
+        assert_allclose(
+            b[rows], np.sum((y - p)[rows]) / (p[rows] @ (1 - p[rows]) + 0.25)
+        )
+
+
+@pytest.mark.equation("4.12")
+def test_median_leaves_by_hand():
+    X, y = [[0]] * 3 + [[1]] * 4, [1, 2, 6, 10, 11, 13, 500]
+    model = GradientBoostingRegressor(1, 1, 1, loss="absolute").fit(X, y)
+    assert_allclose(model.start_ + model.estimators_[0].predict([[0], [1]]), [2, 12])
+
+
+@pytest.mark.equation("4.13")
+def test_a_subsample_has_its_size_and_favours_nobody():
+    rng = np.random.default_rng(0)
+    draws = np.array([draw_sample(10, 0.25, rng) for _ in range(2000)])
+    assert set(draws.sum(axis=1)) == {3}
+    assert_allclose(draws.mean(axis=0), 0.3, atol=0.04)
+
+
+@pytest.mark.equation("4.14")
+def test_a_projection_keeps_squared_lengths_on_average():
+    rng, r = np.random.default_rng(0), np.array([[3.0, 4, 0], [0, 0, 1]])
+    squares = [np.sum(project(r, 2, rng) ** 2, axis=1) for _ in range(4000)]
+    assert_allclose(np.mean(squares, axis=0), [25, 1], rtol=0.06)
