@@ -17,7 +17,7 @@ BINARY = (6, 7)
 STRONG = 8
 
 
-def contest_table(rows: int = 6000, random_state: Seed = 0) -> Table:
+def contest_table(rows: int = 4000, random_state: Seed = 0) -> Table:
     """Generate the columns x0 to x61 and the class y, from 0 to 6.
 
     Each row has a hidden position on a line, cut into seven classes. Column x8 is a
@@ -31,7 +31,7 @@ def contest_table(rows: int = 6000, random_state: Seed = 0) -> Table:
     y = np.digitize(position, [-1.4, -0.7, -0.1, 0.5, 1.0, 1.6])
     columns: list[str | Floats] = []
     for j in range(62):
-        strength = 4.0 if j == STRONG else population.choice([0, 0, 0.6])
+        strength = 3.0 if j == STRONG else population.choice([0, 0, 0.6])
         reading = (strength * position + rng.normal(size=rows)) / np.hypot(strength, 1)
         share = 0.01 if j == STRONG else population.choice([0, 0.02, 0.1])
         missing = rng.random(rows) < share

@@ -5,7 +5,7 @@ import numpy as np
 from mlbasics.core.arrays import Bools, Ints, Seed
 from mlbasics.core.validation import assign_folds, hold_out
 
-FOLDS, ENOUGH_ROWS = 5, 1000
+FOLDS, ENOUGH_ROWS = 5, 600
 
 
 def validation_parts(y: Ints, random_state: Seed) -> list[Bools]:

@@ -6,6 +6,9 @@ from typing import Any, TypeAlias
 
 from tqdm import tqdm
 
+DELAY = 1
+"""The seconds of work after which the bar appears."""
+
 Tick: TypeAlias = Callable[..., None]
 """Called after each step of some long work; its arguments are ignored."""
 
@@ -32,11 +35,11 @@ class Progress:
 
 @contextmanager
 def progress_bar(shown: bool) -> Iterator[Progress]:
-    """Open a bar that appears only if the work takes more than a second."""
+    """Open a bar that appears only if the work takes a while."""
     with tqdm(
         total=100,
         disable=not shown,
-        delay=1,
+        delay=DELAY,
         mininterval=0.25,
         miniters=0,
         leave=False,

@@ -81,9 +81,7 @@ class Recipe:
 
     def linear(self) -> Plan:
         """Take the logistic loss, and halve the columns while that clearly helps."""
-        model = SGDClassifier(
-            tolerance=1e-4, patience=3, max_epochs=100, random_state=self.seed
-        )
+        model = SGDClassifier(max_epochs=100, random_state=self.seed)
         ranking = rank_columns(correlation_ratio(self.X, self.y), self.owner)
         tick = self.progress.stage(
             "linear: choosing columns", 5, len(ranking).bit_length()
@@ -91,7 +89,8 @@ class Recipe:
         columns = halve_columns(
             model, self.X, self.y, self.owner, ranking, self.seed, tick
         )
-        return Plan(model, columns, {"loss": "logistic"})
+        patient = clone(model, tolerance=1e-4, patience=3)
+        return Plan(patient, columns, {"loss": "logistic"})
 
 
 class ThesisRecipe(Recipe):

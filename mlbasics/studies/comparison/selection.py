@@ -15,7 +15,7 @@ from mlbasics.studies.comparison.parts import some_rows, validation_parts
 from mlbasics.studies.comparison.progress import Tick, silent
 
 MOST_NEIGHBOURS = 250
-SEARCH_ROWS, SEARCH_NEIGHBOURS = 4000, 40
+SEARCH_ROWS, SEARCH_NEIGHBOURS = 3000, 40
 FINAL_ROWS = 16_000
 
 

@@ -17,6 +17,9 @@ STEPS = (0.1, 0.05, 0.2)
 
 MOST_TREES, PATIENCE = 500, 30
 
+NO_RISK = 1e-3
+"""On separable classes the loss falls for ever; below this it counts as the same."""
+
 
 def choose_trees(risks: Floats) -> int:
     r"""Choose the number of trees from the validation risk after each of them.
@@ -72,8 +75,9 @@ def tune_boosting(
                 model, learning_rate=step, n_estimators=trees, patience=patience
             )
             trial.fit(X[~part], y[~part], validation=(X[part], y[part]), on_round=tick)
-            curves.append(trial.validation_risk_)
-            trees = len(curves[-1])
+            curves.append(np.maximum(trial.validation_risk_, NO_RISK))
+            if patience:
+                trees = min(trees, choose_trees(curves[-1]) + patience)
         mean: Floats = np.mean([curve[:trees] for curve in curves], axis=0)
         return mean
 
