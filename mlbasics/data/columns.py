@@ -17,6 +17,7 @@ from mlbasics.data.words import known_spellings, numbered, respelled, usual_spel
 
 NUMBERS, CATEGORIES, CODES, LEFT_OUT = "numbers", "categories", "hex codes", "left out"
 
+_AMOUNT = re.compile(r"([^\w.]{0,3})\d[\d, ]*(?:\.\d+)?(\D{0,6})")
 _LETTER = re.compile(r"[a-fxA-FX]")
 
 
@@ -72,8 +73,9 @@ def read_column(table: Table, j: int, options: Options, kind: str | None) -> Col
         return _numbers(table, j, numerals)
     column = _categories(table, j, options)
     sample = list(islice(numerals.words, 200))
-    if 2 * sum(bool(DATE.fullmatch(word)) for word in sample) > len(sample):
-        return column.left_out(f"dates or times, such as {shown(sample[0])}")
+    dates = list(filter(DATE.fullmatch, sample))
+    if 2 * len(dates) > len(sample):
+        return column.left_out(f"dates or times, such as {shown(dates[0])}")
     if not np.isnan(numerals.values).all():
         return replace(column, remark=f"numbers and words such as {shown(sample[0])}")
     return column
@@ -126,7 +128,11 @@ def _words_are_strays(numerals: Numerals) -> bool:
     numbers = numerals.values[~np.isnan(numerals.values)]
     words = numerals.words.total()
     rare = words < len(numbers) and words <= max(2, len(numbers) / 20)
-    return rare or len(numerals.words) <= 10 < len(np.unique(numbers))
+    if rare or len(numerals.words) <= 10:
+        return rare or len(np.unique(numbers)) > 10
+    # Many amounts in a few forms that we cannot read: `5 kg` and `300 g`, or `(88)`.
+    forms = [_AMOUNT.fullmatch(word) for word in islice(numerals.words, 200)]
+    return all(forms) and len({form.groups() for form in forms if form}) <= 3
 
 
 def _holds_codes(table: Table, j: int, options: Options) -> bool:

@@ -51,8 +51,11 @@ def vote(row: Row, below: list[Row]) -> Votes:
         if cell in MISSING_NUMBERS or not column:
             continue
         if 2 * sum(map(_is_value, column[-20:])) > len(column[-20:]):
-            votes.numbers += _is_value(cell)
-            votes.words_over_numbers += not _is_value(cell)
+            # `2ndFloor` is no amount unless the column is measured in such units.
+            units = {"", *(split_unit(value)[1] for value in column[-20:])}
+            like_them = _is_value(cell) and split_unit(cell)[1] in units
+            votes.numbers += like_them
+            votes.words_over_numbers += not like_them
         elif fold(cell) in (words := Counter(map(fold, column))):
             votes.returning_words += 1
         elif 2 * len(words) <= len(column) + 1:
@@ -82,7 +85,7 @@ class HeaderJudge:
         verdict = self._verdict(row, below)
         verdict = self.said if verdict is None else verdict
         if verdict is None:
-            word = next(cell for cell in row.filled if not _is_value(cell))
+            word = next(cell for cell in row.filled if not is_number(cell))
             raise ValueError(
                 f"{self.source}, line {row.line}: with {shown(word)} among its cells "
                 "this could be a header or data; pass --header or --no-header."

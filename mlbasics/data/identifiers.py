@@ -53,10 +53,15 @@ def why_useless(columns: list[Column], rows: Ints, y: Ints, named: bool) -> list
         elif column.kind != NUMBERS:
             names_rows = mostly_different and sizes.max() <= 3 and len(present) > 3
             reason = ROW_ID if names_rows and not column.missing.any() else ""
-        elif unique[j] and len(columns) > 1 and _counts_rows(column, first=j == 0):
-            reason = ROW_ID
-        elif unique[j] and j == 0 and sum(unique) == 1 < len(columns) and not named:
-            reason = ROW_ID if _is_serial_number(column, rows, y) else ""
+        elif unique[j] and len(columns) > 1:
+            first, alone = j == 0, sum(unique) == 1
+            suspect = _is_shuffled_count(column) or (
+                alone and not named and np.median(column.values) >= 10_000
+            )
+            is_id = _counts_rows(column, first) or (
+                first and suspect and _says_nothing(column, rows, y)
+            )
+            reason = ROW_ID if is_id else ""
         else:
             reason = ""
         reasons.append(reason)
@@ -71,18 +76,21 @@ def _all_different_whole_numbers(column: Column) -> bool:
 
 
 def _counts_rows(column: Column, first: bool) -> bool:
-    """Recognise 1, 2, 3, … in the order of the rows; in the first column, in any."""
+    """Recognise 1, 2, 3, …; in the first column also 1001, 1002, …, but not years."""
+    low, high = column.values[[0, -1]]
+    starts_well = low in (0, 1) or (first and low > 99 and not 1800 < low < high < 2100)
+    return bool(starts_well and (np.diff(column.values) == 1).all())
+
+
+def _is_shuffled_count(column: Column) -> bool:
     low, high = column.values.min(), column.values.max()
-    if high - low + 1 != len(column.values) or 1800 < low < high < 2100:
-        return False
-    in_order = bool((np.diff(column.values) == 1).all())
-    return (first or in_order) if low in (0, 1) else (first and in_order and low > 99)
+    return bool(low in (0, 1) and high - low + 1 == len(column.values))
 
 
-def _is_serial_number(column: Column, rows: Ints, y: Ints) -> bool:
-    """Tell long numbers that say next to nothing about the class from a measurement."""
+def _says_nothing(column: Column, rows: Ints, y: Ints) -> bool:
+    """Tell whether the classes are about the same in every tenth of the column."""
     ranks = column.values[rows].argsort().argsort()
     tenths = (10 * ranks // len(rows))[:, None] == np.arange(10)
     explained = np.sum(correlation_ratio(tenths.astype(float), y) ** 2)
     by_chance = 10 * y.max() / len(rows)
-    return bool(np.median(column.values) >= 10_000 and explained < 0.1 + 2 * by_chance)
+    return bool(explained < 0.1 + 2 * by_chance)

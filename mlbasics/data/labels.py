@@ -41,7 +41,10 @@ def read_classes(
     check_limit(table.source, "class scores (rows × classes)", len(y) * len(classes))
     if lone:
         row = int(np.argmax(y == sizes.argmin()))
-        cause = " (is the target continuous?)" if numeric and many else ""
+        causes = {0: " (a row of units?)", len(y) - 1: " (a totals row?)"}
+        cause = (
+            " (is the target continuous?)" if numeric and many else causes.get(row, "")
+        )
         raise ValueError(
             f"{table.place(row, j)}: the class {shown(cells[row])} has one row only"
             f"{cause}, and a class needs two; mend or remove the row, or {other}."

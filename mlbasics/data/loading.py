@@ -85,7 +85,8 @@ class _Loader:
         if target is None:
             target = (table.named("y") or [len(table.names) - 1])[0]
         elif np.iterable(target) and not isinstance(target, str):
-            labels = as_table({"y": target}, "the target")
+            as_column = getattr(target, "shape", ())[1:] == (1,)
+            labels = as_table(target if as_column else {"y": target}, "the target")
             if len(labels) != len(table):
                 raise ValueError(
                     f"The target has {len(labels):,} labels for {len(table):,} rows."

@@ -95,4 +95,4 @@ def check_overlap(test: Table, j: int, column: Column, like: Column) -> str:
 def _counts_up(cells: list[str]) -> bool:
     if len(cells) < 5 or not all(cell.isdecimal() and len(cell) < 16 for cell in cells):
         return False
-    return bool((np.diff([int(cell) for cell in cells]) == 1).all())
+    return bool((np.diff([int(cell) for cell in cells]) > 0).all())

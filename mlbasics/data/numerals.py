@@ -1,7 +1,6 @@
 """Read a column of text as numbers, with either decimal mark and with units."""
 
 import math
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -9,27 +8,9 @@ import numpy as np
 
 from mlbasics.core.arrays import Floats
 from mlbasics.data.cells import MISSING_NUMBERS, is_number, number, shown, split_unit
+from mlbasics.data.marks import EITHER_WAY, HUNDREDS, marks_shown
 from mlbasics.data.options import DECIMAL_MARKS, Options
 from mlbasics.data.table import Table
-
-_GROUP = r"[1-9]\d{0,2}"
-
-
-def _cell(pattern: str) -> re.Pattern[str]:
-    """Match a whole cell that holds `pattern`, perhaps with a sign and a unit."""
-    return re.compile(rf"^[-+−$€£¥₽]* ?(?:{pattern})(?:[^\d\n]*)$", re.MULTILINE)
-
-
-_EITHER_WAY = _cell(rf"{_GROUP}([.,])\d{{3}}")
-_HUNDREDS = _cell(r"[1-9]\d\d")
-_SHOWS = {
-    mark: _cell(
-        rf"(?!{_GROUP}\{mark}\d{{3}}(?![\deE]))"
-        rf"(?:\d+(?:[\{other} \u00a0\u202f]\d{{3}})*)?"
-        rf"\{mark}\d+(?:[eE][+-]?\d+)?|{_GROUP}(?:\{other}\d{{3}}){{2,}}"
-    )
-    for mark, other in (".,", ",.")
-}
 
 
 class Numerals(NamedTuple):
@@ -74,7 +55,7 @@ def read_numerals(table: Table, j: int, options: Options, unit: str = "") -> Num
 def mark_doubt(table: Table, j: int) -> ValueError:
     """Return the error for a column whose numbers can be read in two ways."""
     cells = table.cells(j)
-    row = next(i for i, cell in enumerate(cells) if _EITHER_WAY.match(cell))
+    row = next(i for i, cell in enumerate(cells) if EITHER_WAY.match(cell))
     digits = split_unit(cells[row])[0]
     return ValueError(
         f"{table.place(row, j)}: {shown(cells[row])} may have a thousands separator; "
@@ -100,29 +81,14 @@ def _plain_numbers(
 
 def _decimal_mark(text: str, table: Table, options: Options) -> str | None:
     """Ask the column, then the user, then the other columns."""
-    if len(own := _marks_shown([text])) == 1:
+    if len(own := marks_shown([text])) == 1:
         return own.pop()
-    doubtful = _EITHER_WAY.search(text) if "." in text or "," in text else None
+    doubtful = EITHER_WAY.search(text) if "." in text or "," in text else None
     if doubtful is None:
         return "."
     if options.decimal:
         return DECIMAL_MARKS[options.decimal]
-    texts = [column for column in table.columns[:200] if isinstance(column, str)]
-    if not own and len(others := _marks_shown(texts)) == 1:
-        return others.pop()
+    if not own and len(table.decimal_marks) == 1:
+        return min(table.decimal_marks)
     # 1.234 is a fraction unless it stands among such numbers as 950.
-    return "." if doubtful[1] == "." and not _HUNDREDS.search(text) else None
-
-
-def _marks_shown(texts: list[str]) -> set[str]:
-    """Return the marks that some cell can only be using as its decimal mark."""
-    return {
-        mark
-        for mark, other in (".,", ",.")
-        for text in texts
-        if (mark in text or _repeats(other, text)) and _SHOWS[mark].search(text)
-    }
-
-
-def _repeats(mark: str, text: str) -> bool:
-    return re.search(rf"\{mark}\d\d\d\{mark}", text) is not None
+    return "." if doubtful[1] == "." and not HUNDREDS.search(text) else None

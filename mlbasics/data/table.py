@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from mlbasics.core.arrays import Floats
 from mlbasics.data.cells import fold_name, shown, spell
 from mlbasics.data.limits import check_limit
+from mlbasics.data.marks import marks_shown
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]")
 _SINGLE_QUOTES = re.compile(r"^'(.*)'$", re.MULTILINE)
@@ -45,6 +47,11 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table: {self.source}, {len(self)} rows, {len(self.names)} columns>"
+
+    @cached_property
+    def decimal_marks(self) -> set[str]:
+        """The decimal marks that the cells are seen to use."""
+        return marks_shown([text for text in self.columns if isinstance(text, str)])
 
     def cells(self, j: int) -> list[str]:
         """Return the cells of column `j` as text."""

@@ -54,6 +54,14 @@ def test_a_stray_word_among_flags_or_a_common_one_among_measurements():
             column_of(values)
 
 
+@pytest.mark.parametrize(
+    "forms", [("{}.5 kg", "{}00 g"), ("{}", "({})"), ("{},23,456",)]
+)
+def test_amounts_that_cannot_be_read_do_not_become_categories(forms):
+    with pytest.raises(ValueError, match="column of numbers"):
+        column_of([form.format(i) for i in range(1, 30) for form in forms])
+
+
 def test_categories_that_look_partly_like_numbers():
     column = column_of(["2", "4", "more"] * 10)
     assert (column.kind, column.levels) == ("categories", ("2", "4", "more"))
@@ -147,6 +155,7 @@ def test_row_ids_are_left_out(name, values):
         ("paid", np.sort(LONG)),
         ("year", np.arange(1820, 2020)),
         ("index", X),
+        ("rank", (X + 5 * Y).argsort().argsort()),
         ("store_id", LONG % 5),
     ],
 )
@@ -174,6 +183,7 @@ def test_tables_in_memory_read_as_the_file_does():
     frame = pd.DataFrame(columns)
     forms = [(columns, None), (frame, "d"), (ROWS, 3), (np.array(ROWS), -1)]
     forms += [(frame.convert_dtypes(), None), (frame[["a", "b", "c"]], frame["d"])]
+    forms += [(frame[["a", "b", "c"]], frame[["d"]])]
     for table, target in forms:
         problem = load_problem(table, target)
         assert contents(problem.table, problem.labels) == expected()
