@@ -44,6 +44,8 @@ class Bins:
         strips: The bins that histograms count, as columns of equal length.
         owners: The object that each strip describes.
         skipped: Each feature's commonest bin, if the strips leave those out.
+        pairs: Or else, for features two by two, the number `first · most + second`.
+        most: The most bins that a feature has, where there are pairs.
     """
 
     codes: Codes
@@ -52,6 +54,8 @@ class Bins:
     strips: Codes
     owners: Ints | None = None
     skipped: Ints | None = None
+    pairs: Codes | None = None
+    most: int = 0
 
 
 def quantile_bins(X: Floats, max_bins: int) -> Bins:
@@ -65,8 +69,13 @@ def quantile_bins(X: Floats, max_bins: int) -> Bins:
         of_feature[order] = np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
     sizes = np.array([len(of_feature) for of_feature in edges])
     starts = np.cumsum(sizes) - sizes
-    strips = _strips(in_one_run(codes, starts, sizes.sum()))
-    return Bins(codes[:, None], np.concatenate(edges)[None], starts, *strips)
+    strips, owners, skipped = _strips(in_one_run(codes, starts, sizes.sum()))
+    pairs, most = None, int(sizes.max())
+    if owners is None and most <= 128:
+        pairs = codes[::2] * np.uint16(most)
+        pairs[: len(codes) // 2] += codes[1::2]
+    all_edges = np.concatenate(edges)[None]
+    return Bins(codes[:, None], all_edges, starts, strips, owners, skipped, pairs, most)
 
 
 def in_one_run(codes: Codes, starts: Ints, total: int) -> Codes:
@@ -95,7 +104,7 @@ def quantile_edges(ranked: Floats, max_bins: int) -> Floats:
         others = len(ranked) - np.cumsum(commonest) + commonest
         cap = np.min(others / np.arange(max_bins, 0, -1))
         weights = np.minimum(counts, cap)
-        bin_of_value = (np.cumsum(weights) - weights / 2) // cap
+        bin_of_value = np.floor((np.cumsum(weights) - weights / 2) / cap)
         last = np.flatnonzero(np.diff(bin_of_value))
     return np.append(midpoints(values[last], values[last + 1]), np.inf)
 

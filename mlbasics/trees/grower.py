@@ -6,8 +6,9 @@ import numpy as np
 
 from mlbasics.core.arrays import Bools, Floats, Ints
 from mlbasics.trees.bins import Bins, Codes, look_up
+from mlbasics.trees.counting import Packed
 from mlbasics.trees.forest import FULL_WIDTH, Level, descend, places
-from mlbasics.trees.histograms import Histograms, Packed, counts
+from mlbasics.trees.histograms import Histograms, counts
 
 MOST_SUMS = 1 << 21
 """A level with more sums than this is built in parts, and not kept for the next."""

@@ -1,16 +1,13 @@
 """Sum the targets bin by bin, and read the best split of each node off those sums."""
 
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mlbasics.core.arrays import Bools, Floats, Ints
-from mlbasics.trees.bins import BLOCK, Bins, look_up
-
-Packed: TypeAlias = NDArray[np.int64]
-"""Whole numbers that each hold a sum of targets and, in the low bits, a count."""
+from mlbasics.trees.bins import BLOCK, Bins
+from mlbasics.trees.counting import Packed, sums_per_bin
 
 
 def pack(targets: Floats, bits: int) -> Packed:
@@ -92,7 +89,7 @@ class Histograms:
             totals: The sum over each node, of shape (outputs, nodes).
         """
         bins, totals = self.bins, totals[..., None]
-        sums = self._per_bin(slots, totals.shape[1])
+        sums = sums_per_bin(bins, self.packed, slots, totals.shape[1])
         if bins.skipped is not None:
             sums[..., bins.skipped] += totals - np.add.reduceat(sums, bins.starts, 2)
         # Every feature's bins add up to the total, so this restarts the running sum.
@@ -114,31 +111,3 @@ class Histograms:
             cuts[part] = gains.argmax(axis=1)
             best[part] = gains.max(axis=1)
         return cuts, best, left[:, np.arange(nodes), cuts]
-
-    def _per_bin(self, slots: Ints | None, nodes: int) -> Packed:
-        strips, owners = self.bins.strips, self.bins.owners
-        size = self.bins.edges.shape[1]
-        if slots is None:
-            chosen, objects = None, owners
-            offsets = np.arange(0, nodes * size, size).repeat(strips.shape[1] // nodes)
-        else:
-            slots = slots if owners is None else look_up(slots, owners)
-            (chosen,) = (slots >= 0).nonzero()
-            objects = chosen if owners is None else look_up(owners, chosen)
-            offsets = look_up(slots, chosen) * size
-        packed = self.packed if objects is None else look_up(self.packed, objects)
-
-        # add.at is fast only on flat arrays, so a few rows of codes go end to end.
-        step = min(len(strips), max(1, BLOCK // (2 * len(offsets) + 1)))
-        if step > 1:
-            packed = packed[:, None].repeat(step, axis=1).reshape(len(packed), -1)
-        sums = np.zeros((len(packed), nodes * size), dtype=np.int64)
-        for first in range(0, len(strips), step):
-            codes = strips[first : first + step]
-            codes = codes if chosen is None else look_up(codes, chosen)
-            places = codes.astype(np.intp)
-            if nodes > 1:
-                places += offsets
-            for of_output, values in zip(sums, packed, strict=True):
-                np.add.at(of_output, places.ravel(), values[: places.size])
-        return sums.reshape(len(packed), nodes, size)
