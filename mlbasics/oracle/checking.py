@@ -16,7 +16,6 @@ from mlbasics.oracle.tasks import TASKS, select
 from mlbasics.oracle.verdict import FAILED, NOT_ATTEMPTED, Verdict, printable
 from mlbasics.oracle.worker import Reply, reply_to
 
-IMPORT = "import"
 NOTHING_FOUND = (
     "No task was attempted. Define a function under a task's name, or fill in one of "
     "those that `mlbasics check --template` prints; a class needs such a function to "
@@ -26,11 +25,19 @@ NOTHING_FOUND = (
 
 @dataclass(frozen=True)
 class Report:
-    """A candidate's verdicts, one for each task, with the settings behind them."""
+    """The result of a check.
+
+    Attributes:
+        candidate: The file or module.
+        verdicts: One for each chosen task.
+        settings: The seed, the level and the limits behind them.
+        fault: What is wrong with the candidate as a whole, if anything is.
+    """
 
     candidate: str
     verdicts: list[Verdict]
     settings: Settings
+    fault: str
 
     def having(self, status: str) -> list[Verdict]:
         """Return the verdicts with this status."""
@@ -39,7 +46,13 @@ class Report:
     @property
     def passed(self) -> bool:
         """Whether at least one task was attempted and nothing failed."""
-        return not self.having(FAILED)
+        return not (self.fault or self.having(FAILED))
+
+    @property
+    def tests(self) -> list[Verdict]:
+        """The verdicts, after a failed one named `candidate` if there is a fault."""
+        whole = [Verdict("candidate", FAILED, self.fault)] if self.fault else []
+        return whole + self.verdicts
 
 
 def check(candidate: str, tasks: Iterable[str] = (), **settings: Any) -> Report:
@@ -52,10 +65,11 @@ def check(candidate: str, tasks: Iterable[str] = (), **settings: Any) -> Report:
     """
     candidate, chosen, asked = str(candidate), select(tasks), Settings(**settings)
     if candidate.lower().endswith(".json"):
-        file = AnswerFile(candidate, asked, seed_is_set="seed" in settings)
-        return Report(candidate, _verdicts(file, chosen), file.settings)
+        return _report(
+            candidate, AnswerFile(candidate, asked, "seed" in settings), chosen
+        )
     with closing(Program(candidate, asked)) as program:
-        return Report(candidate, _verdicts(program, chosen), asked)
+        return _report(candidate, program, chosen)
 
 
 def check_function(
@@ -79,7 +93,7 @@ def check_function(
     return judge(TASKS[name], ask, Settings(**settings))
 
 
-def _verdicts(candidate: Program | AnswerFile, tasks: list[Task]) -> list[Verdict]:
+def _report(name: str, candidate: Program | AnswerFile, tasks: list[Task]) -> Report:
     defined, live = candidate.defined, isinstance(candidate, Program)
     verdicts, fault = [], printable(candidate.fault)
     for task in tasks:
@@ -93,13 +107,19 @@ def _verdicts(candidate: Program | AnswerFile, tasks: list[Task]) -> list[Verdic
         fault = fault or NOTHING_FOUND
     elif fault:
         fault += ". Only what stands above that line was checked."
-    return [Verdict(IMPORT, FAILED, fault), *verdicts] if fault else verdicts
+    return Report(name, verdicts, candidate.settings, fault)
 
 
 def _hint(task: str, defined: Collection[str]) -> str:
     """Point to a name that is nearly this task's, and is nearer to no other task."""
     for name in defined:
-        meant = difflib.get_close_matches(name.lower(), TASKS, n=1, cutoff=0.75)
-        if name not in TASKS and meant == [task]:
+        words = set(name.lower().split("_"))
+        alike = [
+            other
+            for other in TASKS
+            if words == set(other.split("_")) or other.startswith(f"{name.lower()}_")
+        ]
+        meant = alike or difflib.get_close_matches(name.lower(), TASKS, cutoff=0.75)
+        if name not in TASKS and meant[:1] == [task]:
             return f"Found {printable(name)}; did you mean {task}?"
     return ""

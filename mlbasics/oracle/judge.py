@@ -24,11 +24,13 @@ def judge(task: Task, ask: Ask, settings: Settings, live: bool = True) -> Verdic
     failures = [trial for trial in trials if trial.fault]
     if not failures:
         return Verdict(task.name, PASSED)
+    if len(task.calls(failures[0].case)) > 1:  # a random function has no input to cut
+        return failure(task, failures[0], "")
 
     # A departure from the formula comes before any numerical trap.
     failures.sort(key=lambda trial: (bool(trial.case.trap), trial.size))
     least = failures[0]
-    if least.case.trap or len(task.calls(least.case)) > 1:
+    if least.case.trap:
         return failure(task, least, "")
     trials = [trial for trial in trials if not trial.case.trap]
     if live:

@@ -12,8 +12,8 @@ from mlbasics.oracle.answers import read_answer
 from mlbasics.oracle.task import Task
 from mlbasics.oracle.trial import WRONG, Trial
 
-WITNESSES = 8
-AGREEMENT = 0.7
+WITNESSES = 12
+AGREEMENT = 0.65
 """The share of answers that must match. Another tie rule may change the others."""
 
 
@@ -31,7 +31,7 @@ def mistaken_loop(task: Task, name: str) -> Callable[..., Any]:
 def name_mistake(task: Task, trials: list[Trial], tolerance: float) -> str:
     """Return the known mistake that fails and passes with the same answers, if any."""
     failed = [trial for trial in trials if trial.fault == WRONG][:WITNESSES]
-    passed = [trial for trial in trials if not trial.fault][-WITNESSES - 4 : -4]
+    passed = [trial for trial in trials if not trial.fault][: 2 * WITNESSES]
 
     if not failed:
         return ""
@@ -47,8 +47,10 @@ def name_mistake(task: Task, trials: list[Trial], tolerance: float) -> str:
     def agreement(name: str, witnesses: list[Trial]) -> float:
         return sum(matches(name, trial) for trial in witnesses) / len(witnesses)
 
-    shares = {name: agreement(name, failed) for name in task.mistakes}
-    for name in sorted(shares, key=lambda name: -shares[name]):
-        if shares[name] >= AGREEMENT and agreement(name, passed or failed) >= AGREEMENT:
-            return name
-    return ""
+    shares = {
+        name: share + elsewhere
+        for name in task.mistakes
+        if (share := agreement(name, failed)) >= AGREEMENT
+        and (elsewhere := agreement(name, passed or failed)) >= AGREEMENT
+    }
+    return max(shares, key=shares.__getitem__, default="")

@@ -75,6 +75,6 @@ def pytest_make_collect_report(
             verdict=verdict,
         )
         for report in reports
-        for verdict in report.verdicts
+        for verdict in report.tests
     ]
     return pytest.CollectReport(collector.nodeid, "passed", None, items)

@@ -15,6 +15,7 @@ from mlbasics.oracle.task import Arguments, Task
 from mlbasics.oracle.trial import Ask
 from mlbasics.oracle.worker import Reply
 
+START_SECONDS = 60
 IMPORT_PATIENCE = 3
 """How many times longer than a call a statement may take on import."""
 
@@ -90,9 +91,10 @@ class Program:
     def _start(self) -> bool:
         """Start a process and import the candidate; tell whether the process lives."""
         self._process = process = Process(self._candidate, self._stop)
-        patience, line = IMPORT_PATIENCE * max(self.settings.timeout, 1), 0
-        while "line" in (reply := process.receive(patience)):
+        reply, line = process.receive(START_SECONDS), 0
+        while "line" in reply:
             line = reply["line"]
+            reply = process.receive(IMPORT_PATIENCE * self.settings.timeout)
         if reply.get("fatal"):
             self._process = None
             if line:

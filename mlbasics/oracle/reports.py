@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 
 from mlbasics.data.writing import csv_text
 from mlbasics.oracle.checking import Report
-from mlbasics.oracle.tasks import TASKS
 from mlbasics.oracle.verdict import FAILED, NOT_ATTEMPTED, PASSED, WIDTH, printable
 
 STATUSES = (PASSED, FAILED, NOT_ATTEMPTED)
@@ -19,14 +18,14 @@ def as_text(reports: list[Report]) -> str:
 
 
 def _in_full(report: Report) -> str:
-    paragraphs = [f"FAILED  {verdict}" for verdict in report.having(FAILED)]
+    paragraphs = [f"FAILED {verdict}" for verdict in report.having(FAILED)]
     lines = []
-    if any(v.task in TASKS and v.status != NOT_ATTEMPTED for v in report.verdicts):
-        for status in STATUSES:
-            if names := ", ".join(verdict.task for verdict in report.having(status)):
-                line = f"{status.capitalize()}: {names}"
-                lines.append(textwrap.fill(line, WIDTH, subsequent_indent="  "))
+    for status in STATUSES:
+        if names := ", ".join(verdict.task for verdict in report.having(status)):
+            line = f"{status.capitalize()}: {names}"
+            lines.append(textwrap.fill(line, WIDTH, subsequent_indent="  "))
     lines += [v.message for v in report.having(NOT_ATTEMPTED) if v.message]
+    lines += [report.fault] if report.fault else []
     counts = ", ".join(f"{len(report.having(status))} {status}" for status in STATUSES)
     lines.append(
         f"{printable(report.candidate)}: {counts} (seed {report.settings.seed})"
@@ -38,7 +37,8 @@ def _as_table(reports: list[Report]) -> str:
     rows = [["candidate", "result", *STATUSES, "what failed"]]
     for report in reports:
         counts = [str(len(report.having(status))) for status in STATUSES]
-        failed = ", ".join(verdict.task for verdict in report.having(FAILED))
+        names = ", ".join(verdict.task for verdict in report.having(FAILED))
+        failed = "; ".join(filter(None, [names, textwrap.shorten(report.fault, 90)]))
         rows.append([printable(report.candidate), _result(report), *counts, failed])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "".join(
@@ -52,12 +52,12 @@ def _result(report: Report) -> str:
 
 def as_csv(reports: list[Report]) -> str:
     """Give each candidate a row, and each task a column."""
-    tasks = [verdict.task for verdict in reports[0].verdicts if verdict.task in TASKS]
+    tasks = [verdict.task for verdict in reports[0].verdicts]
     rows: list[list[object]] = [["candidate", "result", *STATUSES, *tasks, "notes"]]
     for report in reports:
         counts = [len(report.having(status)) for status in STATUSES]
-        statuses = [v.status for v in report.verdicts if v.task in TASKS]
-        notes = " | ".join(v.headline for v in report.verdicts if v.message)
+        statuses = [v.status for v in report.verdicts]
+        notes = " | ".join(v.headline for v in report.tests if v.message)
         rows.append([report.candidate, _result(report), *counts, *statuses, notes])
     return csv_text(rows)
 
@@ -68,6 +68,7 @@ def as_json(reports: list[Report]) -> str:
         {
             "candidate": report.candidate,
             "passed": report.passed,
+            "fault": report.fault,
             "settings": asdict(report.settings),
             "tasks": {
                 v.task: {"status": v.status, "message": v.message, "mistake": v.mistake}
@@ -85,7 +86,7 @@ def as_junit(reports: list[Report]) -> bytes:
     suite = ElementTree.SubElement(root, "testsuite", name="mlbasics", errors="0")
     for report in reports:
         name = printable(report.candidate)
-        for v in report.verdicts:
+        for v in report.tests:
             case = ElementTree.SubElement(
                 suite, "testcase", classname=name, name=v.task
             )

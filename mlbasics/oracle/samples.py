@@ -98,6 +98,8 @@ def metric_sample(
         [(1, 9, 1), (2, 5, 1), (rng.randint(1, 2), 2, 1), (rng.randint(2, 6), 3, 0.25)],
         number,
     )
+    if number % 16 == 15:
+        columns = rng.randint(7, 20)
     points = matrix(rng, size + queries, columns, reach, step)
     if number % 8 == 7:
         points = [[4 * x[0] + 20, *x[1:]] for x in points]

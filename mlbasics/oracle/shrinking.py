@@ -53,8 +53,9 @@ def simpler(task: Task, arguments: Arguments) -> Iterator[Arguments]:
                 yield from (cut | {k: cut[k] - 1} for k in counts if cut[k] > 1)
     for name in counts:
         count = arguments[name]
-        for lower in sorted({1, count // 2, count - 1} - {0, count}):
-            yield arguments | {name: lower}
+        for lower in sorted({1, count // 2, count - 1}):
+            if 0 < lower < count:
+                yield arguments | {name: lower}
     for name, value in arguments.items():
         if np.asarray(value).dtype.kind == "f":
             for digits in (0, 1):

@@ -84,8 +84,9 @@ class Task(ABC):
     @property
     def place(self) -> str:
         """Where the book has the formula."""
-        numbers = ", ".join(self.equations or self.parts)
-        return f"equation {numbers}, page {self.page}"
+        numbers = self.equations or self.parts
+        plural = "s" * (len(numbers) > 1)
+        return f"equation{plural} {', '.join(numbers)}, page {self.page}"
 
     @property
     def chapter(self) -> str:

@@ -15,7 +15,7 @@ class Verdict:
     """What became of one task.
 
     Attributes:
-        task: The task's name, or `"import"` for a fault of the whole candidate.
+        task: The task's name.
         status: `"passed"`, `"failed"` or `"not attempted"`.
         message: Why it failed, or a hint on a task that was not attempted.
         mistake: The name of the known mistake that gives the same answers.

@@ -76,7 +76,7 @@ def describe(error: BaseException, home: str | None) -> str:
     return text
 
 
-def locate(candidate: str) -> importlib.machinery.ModuleSpec:
+def locate(candidate: str) -> importlib.machinery.ModuleSpec | None:
     """Find a file, a package's folder, or a module as `python -m` would."""
     path = Path(candidate).resolve()
     file = path / "__init__.py" if path.is_dir() else path
@@ -90,9 +90,7 @@ def locate(candidate: str) -> importlib.machinery.ModuleSpec:
         parts = candidate.split(".")
         named = all(map(str.isidentifier, parts)) and parts[-1] != "py"
         spec = importlib.util.find_spec(candidate) if named else None
-    if spec is None or not spec.has_location:
-        raise ModuleNotFoundError("there is no such file or module")
-    return spec
+    return spec if spec and spec.has_location else None
 
 
 def load(candidate: str, stop: int, send: Callable[[Reply], None]) -> dict[str, Any]:
@@ -102,8 +100,11 @@ def load(candidate: str, stop: int, send: Callable[[Reply], None]) -> dict[str, 
     """
     names: dict[str, Any] = {}
     fault = file = None
+    send({"line": 0})
     try:
-        spec = locate(candidate)
+        if not (spec := locate(candidate)):
+            send({"defined": [], "fault": "failed: there is no such file or module"})
+            return names
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         names, file = vars(module), str(spec.origin)
         sys.argv, flags = [file], 0

@@ -59,8 +59,9 @@ def _clear_stump(X: Matrix, r: Vector, U: Matrix) -> Vector | None:
         return None
     splits = all_splits(X, r)
     best = splits.fitted[splits.gain.argmax()]
-    close = np.flatnonzero(splits.gain >= 0.9 * splits.gain.max())
-    if splits.gain.max() < 0.05 * np.dot(r, r) or np.ptp(splits.fitted[close], 0).any():
+    close = np.flatnonzero(splits.gain >= 0.89 * splits.gain.max())
+    rivalled = np.ptp(splits.fitted[close], axis=0).max() > 1e-9
+    if rivalled or splits.gain.max() < 0.051 * np.dot(r, r):
         return None
     if U:
         values = np.array(U)[:, splits.feature[close]]
@@ -126,7 +127,7 @@ class BoostScores(BoostingTask):
     }
     returns = "f, of shape (ℓ,)"
     freedom = FREEDOM
-    count = 36
+    count = 54
     examples = [
         # r = 2y and α = ½, so each round closes half of the gap between f and y.
         (([[0.0], [1.0]], [-1.0, 1.0], 2, 0.5, "squared"), [-0.75, 0.75]),
@@ -139,10 +140,10 @@ class BoostScores(BoostingTask):
     }
 
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        size, step = rng.randint(4, 6 + number // 3), rng.choice([1, 1, 0.25])
+        size, step = rng.randint(4, 6 + number // 5), rng.choice([1, 1, 0.25])
         X, y = noisy_sample(rng, size, rng.randint(1, 3), step)
         loss = samples.in_turn(samples.SMOOTH_LOSSES, number)
-        return X, y, 1 + number // 8, rng.choice([1.0, 0.5, 0.3, 0.8]), loss
+        return X, y, 1 + number // 10, rng.choice([1.0, 0.5, 0.3, 0.8]), loss
 
     def steps(self, arguments: Arguments) -> Vector | None:
         X, y, rounds, shrinkage, loss = arguments.values()

@@ -16,8 +16,8 @@ SIGMAS = 6.5
 
 
 def first_seed(rng: Random, number: int) -> int:
-    """Draw a seed. The second case has 0, which `if seed:` takes for no seed."""
-    return 0 if number == 1 else rng.randrange(10**8, 10**9)
+    """Draw a seed. The third case has 0, which `if seed:` takes for no seed."""
+    return 0 if number == 2 else rng.randrange(10**8, 10**9)
 
 
 def stray_mean(

@@ -50,7 +50,7 @@ def clear_minimum(f: Vector, b: Vector, y: Vector, loss: str) -> float | None:
     """Return the best α, if it is positive and finite and the loss pins it down."""
     moves = np.multiply(y, b)
     slope = sum(dL[loss](y[i] * f[i]) * moves[i] for i in range(len(y)))
-    bounded = loss == "squared" or moves.min() < -0.02 * moves.max()
+    bounded = loss == "squared" or moves.min() < -0.021 * moves.max()
     if slope >= -1e-3 * moves.max() or not bounded:
         return None
     alpha = boosting.line_search(f, b, y, loss)
@@ -80,6 +80,8 @@ class LineSearch(Task):
     examples = [
         # (1 − α/4)² + (1 − α/8)² is least where 3/8 = 5α/64.
         (([0.0, 0.0], [0.25, -0.125], [1.0, -1.0], "squared"), 4.8),
+        # The loss is exp(8 − α) + exp(α − 8), far from a parabola at 0.
+        (([-8.0, -8.0], [1.0, 1.0], [1.0, -1.0], "exponential"), 8.0),
         # AdaBoost's weight for one error in three: ½ ln 2.
         (([0.0] * 3, [1.0] * 3, [1.0, 1.0, -1.0], "exponential"), 0.34657359),
     ]
@@ -96,7 +98,7 @@ class LineSearch(Task):
         b, y = samples.vector(rng, size, 2, 0.5), samples.signs(rng, size)
         loss = samples.in_turn(samples.SMOOTH_LOSSES, number)
         aim = samples.in_turn([0.7, 3, 0.2, 15, 0.03, 60, 250], number // 3)
-        scale = float(f"{(clear_minimum(f, b, y, loss) or aim) / aim:.0e}")
+        scale = float(f"{(clear_minimum(f, b, y, loss) or aim) / aim * 1.01:.0e}")
         return f, [round(scale * v, 9) for v in b], y, loss
 
     def is_valid(self, arguments: Arguments) -> bool:

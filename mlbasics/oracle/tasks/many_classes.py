@@ -100,7 +100,7 @@ class RivalSgdWeights(Task):
             f = np.dot(X[i], W).tolist()
             own = f.pop(y[i])
             second, best = sorted([-np.inf, *f])[-2:]
-            if best - second < 0.01 or not is_tame(own - best, loss):
+            if best - second < 0.011 or not is_tame(own - best, loss):
                 return False
             W = steps.rival_sgd_weights(X, y, W, [i], eta, loss)
         return True

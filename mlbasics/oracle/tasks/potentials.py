@@ -30,7 +30,8 @@ WIDTH_MISTAKES = {
     "the size of a charge is ignored": {"charges[j] *": "(charges[j] > 0) *"},
 }
 LUCKY = 12
-"""A tie rule cannot favour two classes this many times each without seeing labels."""
+"""No rule for all-zero scores is right this often on each of two classes, unless it
+looks at the label."""
 
 
 def _widths(rng: Random, X: Matrix) -> Vector:
@@ -104,6 +105,16 @@ class PotentialCharges(MetricTask):
     count = 70
     examples = [
         (([[0.0], [5.0]], [0, 1], [2.0, 2.0], "triangular", [0, 1] * LUCKY), [1, 1]),
+        (
+            (
+                [[0.0], [5.0], [9.0]],
+                [1, 1, 0],
+                [2.0] * 3,
+                "quartic",
+                [0, *[1, 2] * LUCKY],
+            ),
+            [1, 1, 1],
+        ),
         (([[0.0], [1.0]], [0, 1], [4.0, 2.0], "triangular", [1, 0, 1, 0]), [1, 1]),
     ]
     mistakes = {
@@ -140,22 +151,20 @@ class PotentialCharges(MetricTask):
 
     def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
         X, y, h, kernel, order = case.arguments.values()
-        [goal], seen = answer, Counter(y[i] for i in order)
-        if not goal.any() and sum(times >= LUCKY for times in seen.values()) > 1:
+        [goal], rows = answer, range(len(X))
+        K = [[windows.K(kernel, dist(u, X[j]) / h[j]) for j in rows] for u in X]
+        unreached = Counter(y[i] for i in order if not np.dot(K[i], goal))
+        if sum(times >= LUCKY for times in unreached.values()) > 1:
             return False
         # Follow every way of settling the ties that can still end at the answer.
         states = {(0,) * len(X)}
-        left: Counter[int] = Counter(order)
-        for i in order:
-            left[i] -= 1
-            potentials = [
-                windows.K(kernel, dist(X[i], x) / w) for x, w in zip(X, h, strict=True)
-            ]
+        for t, i in enumerate(order):
+            chances = order[t + 1 :].count(i)
             states = {
                 (*state[:i], charge, *state[i + 1 :])
                 for state in states
-                for charge in _next_charges(state, potentials, y, i, tolerance)
-                if charge <= goal[i] <= charge + left[i]
+                for charge in _next_charges(state, K[i], y, i, tolerance)
+                if charge <= goal[i] <= charge + chances
             }
         return tuple(goal.tolist()) in states
 

@@ -25,6 +25,7 @@ class Margins(Task):
     count = 30
     examples = [
         (([[3.0, 1.0], [4.0, 2.0]], [0, 1]), [2.0, -2.0]),
+        (([[0.0, -(2.0**40)], [1.0, 1.0]], [0, 1]), [2.0**40, 0.0]),
         (
             ([[5.0, 1.0, 3.0], [-2.0, -1.0, -4.0], [6.0, 7.0, 1.0]], [0, 1, 2]),
             [2, 1, -6],
@@ -157,7 +158,7 @@ class StolpChoice(Task):
             M = sorted((margin_among(X, y, h, i, omega), i) for i in {*kept} - {*omega})
             gaps += [m for m, _ in M]
             if sum(m <= 0 for m, _ in M) <= few:
-                return min(map(abs, gaps)) > 1e-3
+                return all(abs(gap) > 1e-3 for gap in gaps)
             gaps += [m - M[0][0] for m, _ in M[1:2]]
             omega.append(M[0][1])
         return False

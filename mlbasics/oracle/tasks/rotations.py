@@ -31,7 +31,7 @@ class RandomRotation(ChanceTask):
     count = len(DRAWS)
 
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        return [2, 5, 3, 4][number], first_seed(rng, number)
+        return list(DRAWS)[number], first_seed(rng, number)
 
     def draws(self, arguments: Arguments) -> int:
         return DRAWS[arguments["n"]]

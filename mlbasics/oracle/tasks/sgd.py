@@ -31,7 +31,7 @@ LOSS_MISTAKES = {
 
 def is_tame(M: float, loss: str) -> bool:
     """Tell whether a step at this margin is clear of a kink, and of divergence."""
-    return abs(M) <= 6 and abs(M - KINKS.get(loss, np.inf)) > 0.01
+    return abs(M) <= 6 and abs(M - KINKS.get(loss, np.inf)) > 0.011
 
 
 def linear_sample(rng: Random, number: int) -> tuple[Any, ...]:
@@ -58,6 +58,7 @@ class MarginLoss(Task):
         (("logistic", [0.0]), ([1.0], [-0.72134752])),
         (("exponential", [0.5]), ([0.60653066], [-0.60653066])),
         (("hinge", [0.0, 3.0]), ([1.0, 0.0], [-1.0, 0.0])),
+        (("logistic", [-80.0, 80.0]), ([115.4156033, 0.0], [-1.44269504, 0.0])),
         (("sigmoid", [0.0]), ([1.0], [-0.5])),
     ]
     mistakes = {
@@ -140,6 +141,9 @@ class Sgd(Task):
         lam = rng.choice([0.25, 0.1, 0.3, 0.9, 1.0])
         if number // 6 % 4 == 3:
             w, eta = [0.0] * len(w), 1 / 8
+        if number // 6 % 4 == 1 and number > 24:  # steep slopes, with a short step
+            X, w, eta = [[4.0], [-1.0], [3.5]], [rng.choice([1.25, 1.5])], 1 / 8192
+            y, order = [-1.0, 1.0, -1.0], samples.order(rng, 3, number)
         if number >= self.count - 6:  # long and slow, as if Q had settled
             order, eta, lam = rng.choices(range(len(X)), k=120), 1 / 128, 0.001
         return X, y, w, order, eta, lam, loss
@@ -178,7 +182,7 @@ def _end(arguments: Arguments, at_kink: float) -> tuple[list[float], float] | No
         kinked = exact and KINKS.get(loss) == M
         slope = at_kink if kinked else dL[loss](M)
         bend = abs(dL[loss](M + 1e-3) - slope) / 1e-3 * (loss not in KINKS)
-        if not (kinked or is_tame(M, loss)) or eta * bend * dot(X[i], X[i]) > 2.5:
+        if not (kinked or is_tame(M, loss)) or eta * bend * dot(X[i], X[i]) > 2.51:
             return None
         w = [w[j] - eta * slope * X[i][j] * y[i] for j in range(len(w))]
         Q = (1 - lam) * Q + lam * linear.L[loss](M)

@@ -97,9 +97,11 @@ class BestStump(Task):
     }
 
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        size = rng.randint(3, 4 + number // 4) if number < 64 else 60
+        size = rng.randint(3, 4 + number // 4)
         reach, step = samples.in_turn([(9, 1), (2, 1), (30, 0.25)], number)
         X = samples.matrix(rng, size, rng.randint(1, 2 + number // 16), reach, step)
+        if number >= 62:  # more values than a few quantiles can tell apart
+            X = samples.matrix(rng, size := 120, rng.randint(1, 2), 30, 1 / 16)
         r = samples.vector(rng, size, 9, 1 if number < 24 else 0.25)
         if number % 6 == 5:  # uneven gaps, which a grid of thresholds steps over
             X = [[v * 2.0 ** round(abs(v) / 2 - 8) for v in x] for x in X]
