@@ -18,7 +18,7 @@ from mlbasics.metric.weights import (
     resolve_rank_weights,
 )
 from mlbasics.metric.widths import candidate_widths, check_widths
-from mlbasics.metric.windows import window_scores
+from mlbasics.metric.windows import narrowing_scores
 from mlbasics.search.distances import Metric
 from mlbasics.search.index import Index, Rows
 from mlbasics.search.neighbours import Neighbours, Queries, Window
@@ -148,13 +148,12 @@ def width_curve(index: Index, widths: ArrayLike | None, K: Kernel) -> Curve:
         widths = candidate_widths(index, K.reach)
     hs = check_widths("widths", widths)
 
+    order = np.argsort(-hs)
+
     def outcomes(window: Window) -> Rows:
-        found = {}
-        for h in np.unique(hs)[::-1].tolist():  # each window lies within the last
-            window = window.narrowed(h * K.reach)
-            scores = window_scores(window, h, K)
-            found[h] = np.column_stack([best_class(scores), ~scores.any(axis=1)])
-        return np.dstack([found[h] for h in hs.tolist()])
+        scores = np.stack(list(narrowing_scores(window, hs[order], K)), axis=1)
+        found = np.stack([best_class(scores), ~scores.any(axis=2)], axis=1)
+        return found[:, :, np.argsort(order)]
 
     def classify(objects: Queries) -> tuple[Rows, Rows]:
         found = index.within(objects, float(hs.max()) * K.reach, outcomes)

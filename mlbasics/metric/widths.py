@@ -55,5 +55,5 @@ def candidate_widths(index: Index, reach: float) -> Floats:
     narrow = max(np.quantile(distances[:, 0], 0.25), positive.min())
     wide = max(np.median(distances[:, -1]), 2 * narrow)
     if reach == np.inf:  # such a kernel has weight far beyond z = 1
-        return np.geomspace(narrow / 8, wide / 2, 12)
+        return np.geomspace(narrow / 6, wide / 2, 10)
     return np.geomspace(narrow, wide, 20)

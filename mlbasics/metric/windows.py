@@ -1,12 +1,13 @@
 """Weights that depend on a neighbour's distance: Parzen windows."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats, Ints
 from mlbasics.metric.classifier import Weight
-from mlbasics.metric.kernels import FAINT, Kernel, gaussian, relative_gaussian
+from mlbasics.metric.kernels import FAINT, Kernel, gaussian
 from mlbasics.metric.weights import k_nearest
 from mlbasics.search.neighbours import Window
 
@@ -47,12 +48,19 @@ def window_gamma(window: Window, h: float, K: Kernel) -> Floats:
     return window.sum_by_class(parzen(window.distances, h, K))
 
 
-@np.errstate(over="ignore")
 def window_scores(window: Window, h: float, K: Kernel) -> Floats:
     """Return Γ, divided by the nearest object's weight where a Gaussian underflows."""
     scores = window_gamma(window, h, K)
     if K.function is gaussian and (faint := scores.max(axis=1) < FAINT).any():
-        window = window.of(faint)
-        weights = relative_gaussian(window.distances / h, window.least_distances() / h)
-        scores[faint] = window.sum_by_class(weights)[faint]
+        scores[faint] = window_gamma(window.beyond_nearest(), h, K)[faint]
     return scores
+
+
+def narrowing_scores(window: Window, widths: Floats, K: Kernel) -> Iterator[Floats]:
+    """Yield scores for descending widths, dropping objects as their weight ends."""
+    reach = K.reach
+    if K.function is gaussian:  # beside the nearest object's 1, e⁻⁵⁰ decides nothing
+        window, reach = window.beyond_nearest(), 10
+    for h in widths.tolist():
+        window = window.narrowed(h * reach)
+        yield window_gamma(window, h, K)

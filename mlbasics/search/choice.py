@@ -28,6 +28,9 @@ SMALL = 2**15
 LARGE = 2**21
 """From this many pairs on, a tree can repay the many NumPy calls that it makes."""
 
+WIDEST = 2**20
+"""With far more features than this, the rounding bound of float32 would not hold."""
+
 
 class FastSearch(PlainSearch):
     """The plain search, which hands each large job to a faster one.
@@ -37,11 +40,12 @@ class FastSearch(PlainSearch):
 
     def __init__(self, points: Floats, metric: Metric) -> None:
         super().__init__(points, metric)
-        self.p: float = _order(metric)
+        self.p = _order(metric)
         self._shares: dict[tuple[int, float], float] = {}
 
     def pairs(self, U: Floats, k: int, radius: float) -> Iterator[Pairs]:
-        if self._is_small(U) or radius == np.inf or 4 * k > len(self.points):
+        everything = radius == np.inf or 4 * k > len(self.points)
+        if everything or self._is_small(U) or U.shape[1] > WIDEST:
             return super().pairs(U, k, radius)
         search = self._tree if self._tree_pays(len(U), k, radius) else self._general
         return search.pairs(U, k, radius)
@@ -52,12 +56,12 @@ class FastSearch(PlainSearch):
         return self._product.table(U, exact)
 
     def _is_small(self, U: Floats) -> bool:
-        return len(U) * len(self.points) * (U.shape[1] + 8) <= SMALL
+        return len(U) * (self.points.size + 8 * len(self.points)) <= SMALL
 
     def _tree_pays(self, m: int, k: int, radius: float) -> bool:
         """Try a tree on a few queries, if building one is cheap or likely to pay."""
         count, n = self.points.shape
-        if not self.p or n == 1 or (m + 8) * count < LARGE:
+        if self.p == 0 or n == 1 or (m + 8) * count < LARGE:
             return False
         if self.p == 2 and count < 2000 + 100 * n:
             return False

@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from mlbasics.core.arrays import Floats
+from mlbasics.core.arrays import Bools, Floats
 from mlbasics.core.parameters import check_number
 
 Metric: TypeAlias = Callable[[Floats, Floats], Floats]
@@ -26,9 +26,7 @@ def _within_range(metric: Norm) -> Norm:
     def guarded(u: Floats, x: Floats, **order: float) -> Floats:
         p, distances = order.get("p", 2), np.asarray(metric(u, x, **order))
         lost = (distances <= 2.0 ** (-900 / p)) | (distances == np.inf)
-        if lost.any():
-            u, x = np.broadcast_arrays(u, x)
-            d = u[lost] - x[lost]
+        if lost.any() and (d := _where(lost, u, x)).any():
             largest = np.abs(d).max(axis=-1)
             # A power of two changes no digit, but only moderate p can afford its slack.
             unit = np.ldexp(0.5, np.frexp(largest)[1]) if p < 500 else largest + 5e-324
@@ -123,6 +121,13 @@ def directions(x: Floats) -> Floats:
     x = x / np.where(largest > 0, largest, 1)
     x /= np.sqrt(_sum_of_squares(x))[..., None].clip(min=1)
     return x
+
+
+def _where(marked: Bools, u: Floats, x: Floats) -> Floats:
+    """Return the differences of the marked pairs."""
+    if np.shape(u) != np.shape(x):
+        u, x = np.broadcast_arrays(u, x)
+    return u[marked] - x[marked]
 
 
 def _sum_of_squares(d: Floats) -> Floats:

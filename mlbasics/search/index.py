@@ -150,12 +150,11 @@ class Index:
     def _window(self, pairs: Pairs, own: Ints | None, radius: float) -> Window:
         block, query, point, distances = pairs
         counts = self._counts(pairs, own)
-        near = np.flatnonzero((distances <= radius) & (counts > 0))
-        # One order of summation, whichever search ran.
-        near = near[np.argsort((query * len(self.points) + point)[near], kind="stable")]
-        cells = query[near] * self.classes + self.labels[point[near]]
-        shape = len(block), self.classes
-        return Window(distances[near], counts[near], cells, shape)
+        # An object that is left out is put beyond every radius.
+        distances = np.where(counts > 0, distances, np.nan)
+        cells = query * self.classes + self.labels.take(point)
+        window = Window(distances, counts, cells, (len(block), self.classes))
+        return window.narrowed(radius)
 
     def _rank(self, pairs: Pairs, own: Ints | None, k: int) -> Neighbours:
         """Sort each query's pairs, and deal their objects into k ranks."""

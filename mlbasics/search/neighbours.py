@@ -1,11 +1,11 @@
 """What a search hands to the formulas: the neighbours of a block of queries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from mlbasics.core.arrays import Bools, Floats, Ints
+from mlbasics.core.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,23 +86,19 @@ class Window:
 
     def narrowed(self, radius: float) -> Self:
         """Drop the pairs beyond `radius`."""
-        return self._only(np.flatnonzero(self.distances <= radius))
-
-    def of(self, marked: Bools) -> Self:
-        """Keep the pairs of the marked queries."""
-        return self._only(np.flatnonzero(marked.repeat(self.shape[1])[self.cells]))
-
-    def least_distances(self) -> Floats:
-        """Return for each pair the distance from its query to the nearest object."""
-        query, least = self.cells // self.shape[1], np.full(self.shape[0], np.inf)
-        np.minimum.at(least, query, self.distances)
-        return least[query]
-
-    def _only(self, pairs: Ints) -> Self:
-        if len(pairs) == len(self.distances):
+        inside = self.distances <= radius
+        if inside.all():
             return self
-        kept = self.distances[pairs], self.counts[pairs], self.cells[pairs]
+        near = np.flatnonzero(inside)
+        kept = self.distances.take(near), self.counts.take(near), self.cells.take(near)
         return type(self)(*kept, self.shape)
+
+    def beyond_nearest(self) -> Self:
+        """Subtract from each squared distance that of the query's nearest object."""
+        rho, least = self.distances, np.full(self.shape[0] * self.shape[1], np.inf)
+        np.minimum.at(least, self.cells, rho)
+        least = least.reshape(self.shape).min(axis=1).repeat(self.shape[1])[self.cells]
+        return replace(self, distances=np.sqrt(rho - least) * np.sqrt(rho + least))
 
 
 def class_sums(cells: Ints, values: Floats | Ints, shape: tuple[int, int]) -> Floats:

@@ -59,7 +59,8 @@ class PlainSearch:
             table = self.table(U[block], exact=0 if radius == np.inf else np.inf)
             limit = kth_smallest(table, k)[:, None] if k else radius
             near = np.flatnonzero(table <= limit)
-            query, point = np.divmod(near, len(self.points))
+            query = near // len(self.points)
+            point = near - query * len(self.points)
             yield Pairs(np.arange(len(U))[block], query, point, table.ravel()[near])
 
     def table(self, U: Floats, exact: float) -> Floats:
@@ -111,28 +112,28 @@ def kth_smallest(table: NDArray[Any], k: int) -> NDArray[Any]:
     return smallest
 
 
+@np.errstate(over="ignore")
 def distance_table(metric: Metric, U: Floats, X: Floats) -> Floats:
     """Return ρ(u, x) for each row u of `U` and each row x of `X`."""
     table = np.empty((len(U), len(X)))
     for columns in blocks(*X.shape):
         for rows in blocks(len(U), X[columns].size):
-            table[rows, columns] = _checked(metric, U[rows, None], X[None, columns])
-    return table
+            table[rows, columns] = metric(U[rows, None], X[None, columns])
+    return _checked(table)
 
 
+@np.errstate(over="ignore")
 def measure(metric: Metric, U: Floats, X: Floats, query: Ints, point: Ints) -> Floats:
     """Return ρ for each listed pair of a row of `U` and a row of `X`."""
     distances = np.empty(len(query))
     for part in blocks(len(query), 2 * X.shape[1]):
         u, x = U.take(query[part], axis=0), X.take(point[part], axis=0)
-        distances[part] = _checked(metric, u, x)
-    return distances
+        distances[part] = metric(u, x)
+    return _checked(distances)
 
 
-def _checked(metric: Metric, u: Floats, x: Floats) -> Floats:
-    with np.errstate(over="ignore"):
-        distances = metric(u, x)
-    if not (distances.min() >= 0 and distances.max() < np.inf):
+def _checked(distances: Floats) -> Floats:
+    if distances.size and not (distances.min() >= 0 and distances.max() < np.inf):
         raise ValueError(
             "A distance is negative, NaN or too large for float64; check the metric "
             "and the scale of the features."
