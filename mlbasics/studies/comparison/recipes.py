@@ -19,7 +19,7 @@ from mlbasics.studies.comparison.selection import (
     rank_columns,
     select_columns,
 )
-from mlbasics.studies.comparison.tuning import MOST_TREES, tune_boosting
+from mlbasics.studies.comparison.tuning import most_trees, tune_boosting
 
 DEPTH = 8
 
@@ -57,7 +57,7 @@ class Recipe:
             projections=1 if self.y.max() > 1 else None,
             random_state=self.seed,
         )
-        tick = self.progress.stage("boosting: tuning", 45, 3 * MOST_TREES)
+        tick = self.progress.stage("boosting: tuning", 45, 3 * most_trees(self.X))
         tuning = tune_boosting(model, self.X, self.y, self.seed, tick)
         model = clone(model, n_estimators=tuning.trees, learning_rate=tuning.step)
         settings = {
@@ -81,7 +81,7 @@ class Recipe:
 
     def linear(self) -> Plan:
         """Take the logistic loss, and halve the columns while that clearly helps."""
-        model = SGDClassifier(max_epochs=100, random_state=self.seed)
+        model = SGDClassifier(random_state=self.seed)
         ranking = rank_columns(correlation_ratio(self.X, self.y), self.owner)
         tick = self.progress.stage(
             "linear: choosing columns", 5, len(ranking).bit_length()
@@ -89,8 +89,7 @@ class Recipe:
         columns = halve_columns(
             model, self.X, self.y, self.owner, ranking, self.seed, tick
         )
-        patient = clone(model, tolerance=1e-4, patience=3)
-        return Plan(patient, columns, {"loss": "logistic"})
+        return Plan(model, columns, {"loss": "logistic"})
 
 
 class ThesisRecipe(Recipe):

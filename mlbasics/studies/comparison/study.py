@@ -1,14 +1,12 @@
 """Run the study from the tables to the accuracies."""
 
 import time
-import warnings
 from typing import Any
 
 import numpy as np
 
 from mlbasics.boosting.estimators import GradientBoostingClassifier
 from mlbasics.core.arrays import Ints
-from mlbasics.core.errors import ConvergenceWarning
 from mlbasics.core.estimator import Classifier, clone
 from mlbasics.core.parameters import check_count
 from mlbasics.data.contest import contest_table
@@ -84,9 +82,7 @@ def run_study(
             _, predicted = _apply(plan, final, everything.y, bar, name, share)
         return Outcome(model, plan, scored, predicted, seconds)
 
-    with progress_bar(progress) as bar, warnings.catch_warnings():
-        # The cap on SGD's epochs is a budget: by then the last digits alone still move.
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    with progress_bar(progress) as bar:
         kind = ThesisRecipe if as_thesis else Recipe
         recipe = kind(features.train, y, features.owner, seed, bar)
         began = time.perf_counter()

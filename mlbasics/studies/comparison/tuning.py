@@ -24,7 +24,7 @@ NO_RISK = 1e-3
 def choose_trees(risks: Floats) -> int:
     r"""Choose the number of trees from the validation risk after each of them.
 
-    $$ K^* = \operatorname*{argmin}_{K} Q\bigl(a_{K, \eta_0},\, V\bigr) \tag{6.3a} $$
+    $$ K^* = \operatorname*{argmin}_{K} Q\bigl(a_{K, \nu_0},\, V\bigr) \tag{6.3a} $$
 
     Source: thesis §4.3.
     """
@@ -34,12 +34,17 @@ def choose_trees(risks: Floats) -> int:
 def choose_step(steps: Sequence[float], risk: Callable[[float], float]) -> float:
     r"""Choose the step for that number of trees.
 
-    $$ \eta^* = \operatorname*{argmin}_{\eta} Q\bigl(a_{K^*, \eta},\, V\bigr)
+    $$ \nu^* = \operatorname*{argmin}_{\nu} Q\bigl(a_{K^*, \nu},\, V\bigr)
     \tag{6.3b} $$
 
     Source: thesis §4.3.
     """
     return minimise_risk(steps, risk)
+
+
+def most_trees(X: Floats) -> int:
+    """Allow a large table fewer trees; a longer step then makes up for them."""
+    return min(MOST_TREES, max(150, 2_500_000_000 // X.size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +88,7 @@ def tune_boosting(
 
     if not parts:
         return Tuning(model.n_estimators, STEPS[0], {})
-    tried = {STEPS[0]: risks(STEPS[0], MOST_TREES, PATIENCE)}
+    tried = {STEPS[0]: risks(STEPS[0], most_trees(X), PATIENCE)}
     trees = choose_trees(tried[STEPS[0]])
     tried |= {step: risks(step, trees, None) for step in STEPS[1:]}
     step = choose_step(STEPS, lambda step: tried[step][trees - 1])
