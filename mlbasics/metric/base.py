@@ -35,7 +35,10 @@ class NeighbourClassifier(Classifier):
         return level(self._scores(Queries(self._query_features(X))))
 
     def loo_gamma(self) -> Floats:
-        """Return Γ at each training object, with that object left out."""
+        """Return Γ at each training object, with that object left out.
+
+        What was learned, such as k, h or the other objects' charges, stays as it is.
+        """
         self._check_fitted()
         return self._gamma(self.index_.left_out())
 

@@ -1,5 +1,6 @@
 """Parzen windows, of a fixed width and of a width that follows the density."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from mlbasics.core.arrays import Floats
 from mlbasics.core.parameters import check_number
 from mlbasics.metric.classifier import WeightedVote, vote
-from mlbasics.metric.kernels import Kernel, KernelFunction
+from mlbasics.metric.kernels import Kernel, KernelFunction, rectangular
 from mlbasics.metric.loo import largest_k, rank_curve, width_curve
 from mlbasics.metric.settings import by_loo, check_k
 from mlbasics.metric.windows import variable_weights, window_gamma, window_scores
@@ -53,12 +54,17 @@ class ParzenClassifier(WeightedVote):
         return self
 
     def _gamma(self, queries: Queries) -> Floats:
-        gamma = partial(window_gamma, h=self.h_, K=self.kernel_)
-        return self.index_.within(queries, self.h_ * self.kernel_.reach, gamma)
+        return self._in_window(queries, window_gamma)
 
     def _votes(self, queries: Queries) -> Floats:
-        scores = partial(window_scores, h=self.h_, K=self.kernel_)
-        return self.index_.within(queries, self.h_ * self.kernel_.reach, scores)
+        return self._in_window(queries, window_scores)
+
+    def _in_window(self, queries: Queries, formula: Callable[..., Floats]) -> Floats:
+        h, K = self.h_, self.kernel_
+        flat = K.function is rectangular
+        return self.index_.within(
+            queries, h * K.reach, partial(formula, h=h, K=K), flat
+        )
 
     def _horizons(self, queries: Queries) -> Floats | float:
         return self.h_ * self.kernel_.reach

@@ -130,26 +130,8 @@ class PotentialClassifier(WeightedVote):
             classes: All classes of the stream. The first call needs them unless its
                 `y` holds every class.
         """
-        if hasattr(self, "index_"):
-            X = self._query_features(X)
-            if classes is not None and not np.array_equal(
-                np.unique(classes), self.classes_
-            ):
-                raise ValueError(f"classes must stay {self.classes_.tolist()}.")
-            codes = class_numbers(y, self.classes_, len(X))
-            scores = self._gamma(Queries(X))
-            self.index_ = self.index_.extended(X, codes)
-        else:
-            X = self._training_features(X)
-            known = (y, len(X)) if classes is None else (classes, np.size(classes))
-            self.classes_, _ = encode_labels(*known)
-            codes = class_numbers(y, self.classes_, len(X))
-            scores = np.zeros((len(X), len(self.classes_)))
-            self.index_ = build_index(
-                X, codes, len(self.classes_), self.metric, self.search, "share"
-            )
-            self.kernel_ = Kernel.resolve(self.kernel)
-            self.widths_ = self.charges_ = np.zeros(0)
+        store = self._extend if hasattr(self, "index_") else self._begin
+        X, scores = store(X, y, classes)
         widths = potential_widths(self.h, self.index_, X, self.kernel_.reach)
         new = np.arange(len(self.charges_), len(self.index_))
         field = Field(self.index_.subset(new), widths, self.kernel_, scores)
@@ -157,6 +139,29 @@ class PotentialClassifier(WeightedVote):
         self.widths_ = np.concatenate([self.widths_, widths])
         self.charges_ = np.concatenate([self.charges_, field.charges])
         return self
+
+    def _begin(
+        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None
+    ) -> tuple[Floats, Floats]:
+        """Store a stream's first objects; return them and their scores, all 0."""
+        X = self._training_features(X)
+        known = (y, len(X)) if classes is None else (classes, np.size(classes))
+        self.classes_, _ = encode_labels(*known)
+        codes, count = class_numbers(y, self.classes_, len(X)), len(self.classes_)
+        self.index_ = build_index(X, codes, count, self.metric, self.search, "share")
+        self.kernel_ = Kernel.resolve(self.kernel)
+        self.widths_ = self.charges_ = np.zeros(0)
+        return X, np.zeros((len(X), count))
+
+    def _extend(
+        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None
+    ) -> tuple[Floats, Floats]:
+        """Store more objects; return them and their scores from the earlier charges."""
+        X, known = self._query_features(X), self.classes_.tolist()
+        if classes is not None and np.unique(classes).tolist() != known:
+            raise ValueError(f"classes must stay {known}.")
+        self.index_ = self.index_.extended(X, class_numbers(y, known, len(X)))
+        return X, self._gamma(Queries(X))
 
     def _gamma(self, queries: Queries) -> Floats:
         return self._sources().gamma(queries)

@@ -16,6 +16,12 @@ def blocks(count: int, width: int, scale: int = 1) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, count, step))
 
 
+def pieces(totals: Ints, size: int) -> list[Ints]:
+    """Cut rows of unequal cost, given as running totals, into pieces near `size`."""
+    cuts = np.flatnonzero(np.diff(totals // size)) + 1
+    return np.split(np.arange(len(totals)), cuts)
+
+
 def runs(starts: Ints, lengths: Ints) -> Ints:
     """Join the ranges that begin at `starts` and have these `lengths`."""
     offsets = np.cumsum(lengths) - lengths

@@ -44,16 +44,23 @@ class FastSearch(PlainSearch):
         self._shares: dict[tuple[int, float], float] = {}
 
     def pairs(self, U: Floats, k: int, radius: float) -> Iterator[Pairs]:
-        everything = radius == np.inf or 4 * k > len(self.points)
-        if everything or self._is_small(U) or U.shape[1] > WIDEST:
-            return super().pairs(U, k, radius)
-        search = self._tree if self._tree_pays(len(U), k, radius) else self._general
-        return search.pairs(U, k, radius)
+        faster = self._faster(U, k, radius)
+        return faster.pairs(U, k, radius) if faster else super().pairs(U, k, radius)
+
+    def members(self, U: Floats, radius: float) -> Iterator[Pairs]:
+        faster = self._faster(U, 0, radius)
+        return faster.members(U, radius) if faster else super().members(U, radius)
 
     def table(self, U: Floats, exact: float) -> Floats:
         if self._is_small(U) or self.metric is not euclidean or exact == np.inf:
             return super().table(U, exact)
         return self._product.table(U, exact)
+
+    def _faster(self, U: Floats, k: int, radius: float) -> PlainSearch | None:
+        everything = radius == np.inf or 4 * k > len(self.points)
+        if everything or self._is_small(U) or U.shape[1] > WIDEST:
+            return None
+        return self._tree if self._tree_pays(len(U), k, radius) else self._general
 
     def _is_small(self, U: Floats) -> bool:
         return len(U) * (self.points.size + 8 * len(self.points)) <= SMALL

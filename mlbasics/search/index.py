@@ -114,12 +114,20 @@ class Index:
         )
 
     def within(
-        self, queries: Queries, radius: float, then: Callable[[Window], Rows]
+        self,
+        queries: Queries,
+        radius: float,
+        then: Callable[[Window], Rows],
+        flat: bool = False,
     ) -> Rows:
-        """Apply `then` to the objects no farther than `radius` from each query."""
+        """Apply `then` to the objects no farther than `radius` from each query.
+
+        `flat` promises that `then` treats all distances within the radius alike.
+        """
         first, group = self._distinct(queries, by_row=False)
         queries = queries[first]
-        found = self.search.pairs(queries.points, 0, radius)
+        U, search = queries.points, self.search
+        found = search.members(U, radius) if flat else search.pairs(U, 0, radius)
         return _join(
             found, lambda pairs: then(self._window(pairs, queries.own, radius)), group
         )

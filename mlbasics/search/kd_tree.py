@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from mlbasics.core.arrays import Bools, Floats, Ints
-from mlbasics.search.blocks import CELLS, blocks
+from mlbasics.search.blocks import CELLS, blocks, pieces
 from mlbasics.search.distances import Metric
 from mlbasics.search.leaves import Leaves, ScreenedLeaves, power_sum
 from mlbasics.search.plain import Candidates, Search
@@ -51,14 +51,14 @@ class KDTree(Search):
         self.splits: list[tuple[Ints, Floats]] = []
         for level in range(self.depth):
             order = self._halve(columns, order.reshape(2**level, -1))
-        self.members = order.reshape(2**self.depth, -1)
-        columns = columns.take(self.members, axis=1)
+        self.cells = order.reshape(2**self.depth, -1)
+        columns = columns.take(self.cells, axis=1)
         self.boxes = [(columns.min(axis=2), columns.max(axis=2))]
         for _ in range(self.depth):
             low, high = self.boxes[0]
             low = np.minimum(low[:, ::2], low[:, 1::2])
             self.boxes.insert(0, (low, np.maximum(high[:, ::2], high[:, 1::2])))
-        filler = self.members >= count
+        filler = self.cells >= count
         self.leaves = (
             ScreenedLeaves(columns, filler) if screened else Leaves(columns, filler, p)
         )
@@ -78,13 +78,18 @@ class KDTree(Search):
         """Give each query a radius, then scan the leaves that reach within it."""
         for part in blocks(len(U), max(k, 8)):
             for block, u, limit, query, leaf in self._visits(U[part], k, radius):
-                yield part.start + block, *self._scan(u, limit, query, leaf)
+                # Every scanned point may be a candidate, so scan a bounded number.
+                cells = np.cumsum(np.bincount(query)) * self.cells.shape[1]
+                for piece in pieces(cells, 64 * CELLS):
+                    at = np.flatnonzero((piece[0] <= query) & (query <= piece[-1]))
+                    asked, point = self._scan(u, limit, query[at], leaf[at])
+                    yield part.start + block[piece], asked - piece[0], point
 
     def share_visited(self, k: int, radius: float) -> float:
         """Return the share of the leaves that a typical query would scan."""
         few = self.points[:: len(self.points) // 32 + 1]
         visits = sum(len(leaf) for *_, leaf in self._visits(few, k, radius))
-        return visits / len(few) / len(self.members)
+        return visits / len(few) / len(self.cells)
 
     def _visits(self, U: Floats, k: int, radius: float) -> Iterator[Visits]:
         with np.errstate(over="ignore"):
@@ -117,7 +122,7 @@ class KDTree(Search):
 
     def _leaves_around(self, u: Floats, home: Ints, gaps: Floats, k: int) -> Ints:
         """Return the leaves of a query's node and of one across its nearest split."""
-        up = min(self.depth, (3 * k // (2 * self.members.shape[1])).bit_length())
+        up = min(self.depth, (3 * k // (2 * self.cells.shape[1])).bit_length())
         nodes = [home >> up]
         if depth := self.depth - up:
             nodes.append(self._descend(u, depth, turn=gaps[:depth].argmin(axis=0))[0])
@@ -127,7 +132,7 @@ class KDTree(Search):
     def _kth(self, u: Floats, leaves: Ints, k: int) -> Floats:
         limit = np.empty(len(leaves))
         order = self._by_leaf(leaves[:, 0])
-        width = leaves.shape[1] * self.members.shape[1]
+        width = leaves.shape[1] * self.cells.shape[1]
         for part in blocks(len(leaves), width, self.leaves.scale):
             at = order[part]
             limit[at] = self.leaves.kth(u.take(at, axis=1), leaves.take(at, axis=0), k)
@@ -171,11 +176,11 @@ class KDTree(Search):
     ) -> tuple[Ints, Ints]:
         """Turn (query, leaf) pairs into the (query, point) pairs within the limit."""
         order = self._by_leaf(leaf)
-        size, queries, points = self.members.shape[1], [query[:0]], [query[:0]]
+        size, queries, points = self.cells.shape[1], [query[:0]], [query[:0]]
         for part in blocks(len(order), size, self.leaves.scale):
             asked, at = query.take(order[part]), leaf.take(order[part])
             pair, place = self.leaves.scan(u.take(asked, axis=1), limit.take(asked), at)
             queries.append(asked.take(pair))
-            points.append(self.members.take(at.take(pair) * size + place))
+            points.append(self.cells.take(at.take(pair) * size + place))
         real = np.flatnonzero((point := np.concatenate(points)) < len(self.points))
         return np.concatenate(queries).take(real), point.take(real)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlbasics.core.arrays import Floats
-from mlbasics.search.blocks import CELLS, runs
+from mlbasics.search.blocks import CELLS, pieces, runs
 from mlbasics.search.distances import Metric
 from mlbasics.search.plain import Candidates, Search
 
@@ -27,8 +27,7 @@ class Line(Search):
             reach *= 1 + 1e-9
             starts = np.searchsorted(x, u - reach, side="left")
             lengths = np.searchsorted(x, u + reach, side="right") - starts
-        piece = np.cumsum(lengths + 2) // (CELLS // 2)
-        for part in np.split(np.arange(len(u)), np.flatnonzero(np.diff(piece)) + 1):
+        for part in pieces(np.cumsum(lengths + 2), CELLS // 2):
             query = np.arange(len(part)).repeat(lengths[part])
             yield order[part], query, self.order.take(runs(starts[part], lengths[part]))
 

@@ -6,7 +6,7 @@ It works for any metric, and every faster search must agree with it.
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,8 @@ class Pairs(NamedTuple):
 
 Candidates: TypeAlias = tuple[Ints, Ints, Ints]
 """`Pairs` that are not measured yet: the block, the queries and the points."""
+
+Part = TypeVar("Part", bound=tuple[NDArray[Any], ...])
 
 
 @dataclass(eq=False)
@@ -63,6 +65,10 @@ class PlainSearch:
             point = near - query * len(self.points)
             yield Pairs(np.arange(len(U))[block], query, point, table.ravel()[near])
 
+    def members(self, U: Floats, radius: float) -> Iterator[Pairs]:
+        """Find the pairs within `radius`; one that is surely so may get distance 0."""
+        return self.pairs(U, 0, radius)
+
     def table(self, U: Floats, exact: float) -> Floats:
         """Return ρ to every point. Beyond `exact`, a faster search may round it."""
         return distance_table(self.metric, U, self.points)
@@ -84,23 +90,18 @@ class Search(PlainSearch, ABC):
             yield Pairs(block, query, point, distances)
 
 
-def merged(parts: Iterable[Candidates]) -> Iterator[Candidates]:
+def merged(parts: Iterable[Part]) -> Iterator[Part]:
     """Join small blocks, since each block costs the same number of NumPy calls."""
-    waiting: list[Candidates] = []
+    waiting = []
     queries = size = 0
-    for block, query, point in parts:
-        waiting.append((block, query + queries, point))
+    for block, query, *others in parts:
+        waiting.append((block, query + queries, *others))
         queries, size = queries + len(block), size + len(block) + len(query)
         if size >= CELLS // 4:
-            yield _joined(waiting)
+            yield cast(Part, tuple(map(np.concatenate, zip(*waiting, strict=True))))
             waiting, queries, size = [], 0, 0
     if queries:
-        yield _joined(waiting)
-
-
-def _joined(parts: list[Candidates]) -> Candidates:
-    block, query, point = map(np.concatenate, zip(*parts, strict=True))
-    return block, query, point
+        yield cast(Part, tuple(map(np.concatenate, zip(*waiting, strict=True))))
 
 
 def kth_smallest(table: NDArray[Any], k: int) -> NDArray[Any]:

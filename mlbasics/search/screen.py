@@ -5,6 +5,7 @@ rounding error says which points cannot be neighbours, and only the rest are mea
 """
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +13,14 @@ from mlbasics.core.arrays import Bools, Floats, Ints
 from mlbasics.search.blocks import blocks
 from mlbasics.search.distances import Metric, euclidean
 from mlbasics.search.frame import Frame
-from mlbasics.search.plain import Candidates, Search, kth_smallest, merged
+from mlbasics.search.plain import (
+    Candidates,
+    Pairs,
+    Search,
+    kth_smallest,
+    measure,
+    merged,
+)
 from mlbasics.search.rough import (
     PADDING,
     Singles,
@@ -22,6 +30,9 @@ from mlbasics.search.rough import (
     rough_squares,
     rounding_bound,
 )
+
+Screened: TypeAlias = tuple[Ints, Ints, Ints, Bools]
+"""Candidates, and whether each is surely within the radius."""
 
 GROUP = 16
 """The most points that one minimum stands for."""
@@ -45,17 +56,29 @@ class Screen(Search):
             point_rows(self.frame.place(points[block]), self.rough[:count][block])
 
     def candidates(self, U: Floats, k: int, radius: float) -> Iterator[Candidates]:
+        """Yield the survivors."""
+        return (found[:3] for found in self._screened(U, k, radius))
+
+    def members(self, U: Floats, radius: float) -> Iterator[Pairs]:
+        """Measure only the survivors that may lie on either side of the radius."""
+        for block, query, point, inside in self._screened(U, 0, radius):
+            distances, edge = np.zeros(len(query)), np.flatnonzero(~inside)
+            asked = block.take(query.take(edge))
+            distances[edge] = measure(self.metric, U, self.points, asked, point[edge])
+            yield Pairs(block, query, point, distances)
+
+    def _screened(self, U: Floats, k: int, radius: float) -> Iterator[Screened]:
         """Screen blocks of queries; put off those that rounding leaves undecided."""
         reach = np.full(len(U), np.nan)
         yield from merged(self._first_look(U, k, radius, reach))
         for block, centre, near in self._crowds(U, reach):
             closer = Screen(self.points[near], self.metric, centre)
-            for part, query, point in closer.candidates(U[block], k, radius):
-                yield block[part], query, near[point]
+            for part, query, point, inside in closer._screened(U[block], k, radius):
+                yield block[part], query, near[point], inside
 
     def _first_look(
         self, U: Floats, k: int, radius: float, reach: Floats
-    ) -> Iterator[Candidates]:
+    ) -> Iterator[Screened]:
         """Yield the survivors, and note in `reach` a radius for each query put off."""
         count, n = len(self.rough), U.shape[1]
         height = min(len(U), int(np.clip(2**19 // count, min(32 + 2 * n, 512), 512)))
@@ -82,11 +105,12 @@ class Screen(Search):
             limit = rough_limit(square, a, b)
             hits = minima <= limit
             later = _put_off(hits, k, norms, blurred=b > square / 8)
-            query, point = survivors(table, hits, limit)
+            query, point, rough = survivors(table, hits, limit)
+            inside = rough + b.take(query) < (1 - a) * square.take(query)
             if later.any():
                 reach[block[later]] = np.sqrt(square[later])
                 block, query = block[~later], (np.cumsum(~later) - 1)[query]
-            yield block, query, point
+            yield block, query, point, inside
 
     def _crowds(self, U: Floats, reach: Floats) -> Iterator[tuple[Ints, Floats, Ints]]:
         """Group the queries put off: yield each group, a centre and the points near."""
@@ -114,8 +138,10 @@ def kth_minimum(minima: Singles, k: int) -> Singles:
     return kth_smallest(np.ascontiguousarray(minima.T), k)
 
 
-def survivors(table: Singles, hits: Bools, limit: Singles) -> tuple[Ints, Ints]:
-    """Return the (query, point) pairs within the limit, looking only in groups hit."""
+def survivors(
+    table: Singles, hits: Bools, limit: Singles
+) -> tuple[Ints, Ints, Singles]:
+    """Return the queries, points and rough squares within the limit in groups hit."""
     size, groups, m = table.shape
     cells = np.flatnonzero(hits)
     group = cells // m
@@ -124,7 +150,7 @@ def survivors(table: Singles, hits: Bools, limit: Singles) -> tuple[Ints, Ints]:
     near = np.flatnonzero(members <= limit.take(query))
     member = near // max(len(cells), 1)
     cell = near - member * len(cells)
-    return query.take(cell), member * groups + group.take(cell)
+    return query.take(cell), member * groups + group.take(cell), members.take(near)
 
 
 def _put_off(hits: Bools, k: int, norms: Floats, blurred: Bools) -> Bools:

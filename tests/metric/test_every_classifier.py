@@ -1,5 +1,7 @@
 """Promises that every metric classifier keeps."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -99,6 +101,14 @@ def test_labels_come_back_and_a_second_fit_starts_afresh(model):
     X += 100
     assert (model.predict(U) == expected).all()
     assert model.class_scores(U).shape == (len(U), 3)
+
+
+@voting
+def test_a_model_pickles_with_the_searches_it_has_built(model):
+    X, y, _ = tied_sample(0, size=300, n=5)
+    model = clone(model).fit(X, y)
+    expected = model.class_scores(X)
+    assert (pickle.loads(pickle.dumps(model)).class_scores(X) == expected).all()
 
 
 @voting

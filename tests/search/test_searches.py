@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from mlbasics.search import blocks, choice
+from mlbasics.search import blocks, choice, kd_tree, plain
 from mlbasics.search.choice import FastSearch
 from mlbasics.search.distances import Minkowski, chebyshev, cosine, euclidean, manhattan
 from mlbasics.search.frame import Frame
@@ -41,6 +41,11 @@ def assert_complete(search, metric, X, U, ks=(1, 6, 45)):
         assert (blocks_of == 1).all()
         assert found.max() <= 1
         assert found[table <= (ranked[:, k - 1, None] if k else radius)].all()
+    for radius in radii:
+        inside = np.zeros(table.shape, dtype=bool)
+        for block, query, point, distances in search.members(U, radius):
+            inside[block[query], point] = distances <= radius
+        assert (inside == (table <= radius)).all()
 
 
 @pytest.mark.equation("7.1")
@@ -105,8 +110,9 @@ def test_sizes_around_the_padding(size):
 
 @pytest.mark.parametrize("cells", [16, 1000])
 def test_small_blocks(monkeypatch, cells):
-    monkeypatch.setattr(blocks, "CELLS", cells)
-    X, U = sample(lattice, 4, size=150, queries=20)
+    for module in (blocks, kd_tree, plain):
+        monkeypatch.setattr(module, "CELLS", cells)
+    X, U = sample(lattice, 4, size=600, queries=20)
     for search in (
         PlainSearch(X, euclidean),
         Screen(X, euclidean),
