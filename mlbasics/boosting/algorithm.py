@@ -42,13 +42,7 @@ def gradient(loss: Loss, f: Floats, y: Targets) -> Floats:
 
     Source: thesis §4.2.
     """
-    g = np.asarray(loss.gradient(f, y), dtype=float)
-    if g.shape != f.shape or not np.isfinite(g).all():
-        raise ValueError(
-            f"The loss must give a finite gradient of shape {f.shape}, like the "
-            f"scores; this one has shape {g.shape} and reaches {np.abs(g).max()}."
-        )
-    return g
+    return _checked(loss.gradient(f, y), f.shape)
 
 
 def base_algorithm(learner: Learner, features: Any, f: Floats, g: Floats) -> Fitted:
@@ -126,3 +120,13 @@ def best_constant(loss: Loss, y: Targets, shape: tuple[int, ...]) -> Floats:
         return (counts * loss.gradient(np.full((len(answers), *shape), c), answers).T).T
 
     return balance_point(pulls, shape, guess=np.abs(answers).max())
+
+
+def _checked(gradient: Floats, shape: tuple[int, ...]) -> Floats:
+    g = np.asarray(gradient, dtype=float)
+    if g.shape != shape or not np.isfinite(g).all():
+        raise ValueError(
+            f"The loss must give a finite gradient of shape {shape}, like the scores; "
+            f"this one has shape {g.shape} and reaches {np.abs(g).max()}."
+        )
+    return g

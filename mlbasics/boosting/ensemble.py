@@ -14,7 +14,7 @@ from mlbasics.trees.forest import Forest, as_columns
 
 ROWS = 1024
 ANSWERS = 1 << 18
-"""Objects and trees are taken in blocks, which stay in the processor's cache."""
+"""Objects and trees are taken in blocks, which bound the memory that answers take."""
 
 
 class Viewer:
@@ -101,7 +101,7 @@ class Ensemble:
     def _blocks(self, objects: int, features: int) -> Iterator[tuple[Floats, Any]]:
         """Yield the terms as a viewer takes them, with their weights."""
         trees = isinstance(self.algorithms, Forest)
-        step = ANSWERS // objects
+        step = ANSWERS // (objects * max(1, self.start.size // 4))
         if self.frame is not None:
             step = min(step, ANSWERS // (max(objects, features) * features))
         if step < 1 or not trees or len({R.shape for R in self.rotations}) > 1:

@@ -50,7 +50,7 @@ def line_search(
 
     Source: thesis §4.2.
     """
-    f, b, y, g = map(search.rounded, (f, b, y, g))
+    f, b, y, g = map(search.rounded, (f, b, y, g))  # float32, if that is enough
     direction = to_unit(b, search.axis)  # only the sign of the slope matters
 
     def slope(alpha: Floats) -> Any:
@@ -89,7 +89,7 @@ def flat_point(slope: Callable[[Floats], Any], at_zero: Any, search: Search) -> 
         usable = (least <= secant) & (secant <= most)
         close = abs(secant - alpha) <= search.tolerance * alpha
         found = usable & close & (abs(here) <= -search.tolerance * at_zero)
-        if probe > 3 and probe % 2 == 0:
+        if probe > 3 and probe % 2 == 0:  # a slow search halves at every other probe
             usable = found
         halved = np.minimum((low + high) / 2, most)
         following = np.minimum(np.where(usable, secant, halved), search.bound)
@@ -115,11 +115,9 @@ def balance_point(
     def slope(c: Floats, b: Floats, alpha: Floats | float) -> Any:
         return np.sum(pulls(c + alpha * b) * b)
 
-    search = (
-        Search(bound=10, tolerance=0.1) if shape else Search(guess, tolerance=1e-13)
-    )
+    rough, precise = Search(bound=10, tolerance=0.1), Search(guess, tolerance=1e-13)
     c = np.zeros(shape)
-    for _ in range(30 if shape else 1):
+    for search in [rough] * 30 if shape else [precise]:
         g = pulls(c)
         # In proportion to its own pulls, a rare class moves as far as a common one.
         b = -g.sum(axis=0) / np.maximum(np.abs(g).sum(axis=0), np.finfo(float).tiny)

@@ -33,8 +33,8 @@ def sums_per_bin(bins: Bins, packed: Packed, slots: Ints | None, nodes: int) -> 
         slots = look_up(slots, chosen)
     packed = packed if objects is None else look_up(packed, objects)
 
-    # A table for two features at once pays when it has fewer cells than objects.
-    if bins.pairs is not None and len(slots) > max(4096, nodes * bins.most**2):
+    # A table for two features at once pays only with many objects to count.
+    if bins.pairs is not None and len(slots) > max(BLOCK // 2, nodes * bins.most**2):
         return _by_pairs(bins, bins.pairs, chosen, packed, slots, nodes)
     return _add_up(bins.strips, chosen, packed, slots, (nodes, bins.edges.shape[1]))
 

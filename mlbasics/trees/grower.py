@@ -64,22 +64,18 @@ class Grower:
             return None
         cuts, gains, to_left = self._scan()
         (nodes,) = self._worth_splitting(gains).nonzero()
-        return (
-            Splits(nodes, cuts[nodes], to_left.take(nodes, 1)) if len(nodes) else None
-        )
+        if not len(nodes):
+            return None
+        return Splits(nodes, cuts[nodes], to_left.take(nodes, axis=1))
 
     def apply(self, splits: Splits) -> None:
         """Add a level of questions, and send the objects down it."""
         tree, number = self.tree[splits.nodes], self.number[splits.nodes]
         cuts = splits.cuts
         shape, codes = (len(self.nodes), self.width), self.bins.codes
-        if self.width <= FULL_WIDTH:
-            right, self.width = number + self.width, 2 * self.width
-        else:
-            right, self.width = (
-                np.arange(len(tree)) + self.width,
-                self.width + len(tree),
-            )
+        full = self.width <= FULL_WIDTH
+        right = self.width + (number if full else np.arange(len(tree)))
+        self.width += self.width if full else len(tree)
 
         feature = self.bins.starts.searchsorted(cuts, "right") - 1
         level = Level(

@@ -44,10 +44,10 @@ def test_a_deep_tree_equals_scikit_learns(monkeypatch, most_sums, density):
 @pytest.mark.parametrize("features", [1, 4, 5])
 def test_a_tree_on_many_objects_equals_scikit_learns(features):
     rng = np.random.default_rng(0)
-    X = rng.integers(30 - np.arange(features) * 3, size=(20000, features))
-    y = np.sin(X[:, [0, -1]] / 3) + rng.normal(size=(20000, 2))
-    peer = DecisionTreeRegressor(max_depth=4).fit(X, y)
-    assert_allclose(RegressionTree(4).fit(X, y).predict(X), peer.predict(X))
+    X = rng.integers(30 - np.arange(features) * 3, size=(70000, features))
+    y = np.sin(X[:, [0, -1]] / 3) + rng.normal(size=(70000, 2))
+    peer = DecisionTreeRegressor(max_depth=3).fit(X, y)
+    assert_allclose(RegressionTree(3).fit(X, y).predict(X), peer.predict(X))
 
 
 def test_without_a_limit_it_reproduces_its_targets():
