@@ -52,7 +52,7 @@ class AnswerFile:
         try:
             self._read(json.loads(Path(path).read_bytes()), seed_is_set)
         except (OSError, ValueError, RecursionError) as error:
-            self.fault = f"The answers in {path} cannot be judged: {error}"
+            self.fault = f"The answers cannot be judged: {error}"
         self.defined = list(self._answers)
 
     def _read(self, file: Any, seed_is_set: bool) -> None:

@@ -102,7 +102,7 @@ class Program:
                 self._stop = line
         self.defined = reply.get("defined", [])
         if reply["fault"] and not self.fault:
-            self.fault = f"Importing {self._candidate} {reply['fault']}"
+            self.fault = f"The import {reply['fault']}"
         return self._process is not None
 
     def asker(self, task: Task) -> Ask:

@@ -37,13 +37,15 @@ def _as_table(reports: list[Report]) -> str:
     rows = [["candidate", "result", *STATUSES, "what failed"]]
     for report in reports:
         counts = [str(len(report.having(status))) for status in STATUSES]
-        names = ", ".join(verdict.task for verdict in report.having(FAILED))
-        failed = "; ".join(filter(None, [names, textwrap.shorten(report.fault, 90)]))
+        failed = ", ".join(verdict.task for verdict in report.having(FAILED))
         rows.append([printable(report.candidate), _result(report), *counts, failed])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join(
-        "  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows
-    )
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    for report in reports:
+        if report.fault:
+            note = f"{printable(report.candidate)}: {report.fault}"
+            lines.append("\n" + textwrap.fill(note, WIDTH, subsequent_indent="  "))
+    return "\n".join(lines) + "\n"
 
 
 def _result(report: Report) -> str:

@@ -88,12 +88,17 @@ def has_rivals(y: Sequence[float]) -> bool:
 
 
 def metric_sample(
-    rng: Random, number: int, most: int = 24, least: int = 1
+    rng: Random, number: int, most: int = 24, least: int = 1, asks: int = 1
 ) -> tuple[Matrix, Numbers, Matrix]:
-    """Draw X, y and queries: spread out, crowded with ties, or in uneven units."""
+    """Draw X, y and queries: spread out, crowded with ties, or in uneven units.
+
+    There are about `most` objects at most, and `least` or more in each class. `asks`
+    multiplies the queries of later cases, for tasks whose answers say little each.
+    """
     count = rng.randint(2, 3 if number < 12 else 5)
     size = max(rng.randint(3, min(5 + number // 2, most)), count * least + 1)
     queries = 1 if number % 11 == 10 else rng.randint(2, 4 + number // 12)
+    queries *= asks if number >= 24 and queries > 1 else 1
     columns, reach, step = in_turn(
         [(1, 9, 1), (2, 5, 1), (rng.randint(1, 2), 2, 1), (rng.randint(2, 6), 3, 0.25)],
         number,

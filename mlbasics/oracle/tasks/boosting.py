@@ -18,7 +18,7 @@ DRIFT = 0.02
 """How far f may stray, as a share of the steps' sizes, while errors in α add up."""
 
 SHRINKAGE = Parameter((), "the share of each step that is taken")
-FREEDOM = "scores within 2 % of the sum of the rounds' largest steps"
+FREEDOM = "scores that differ as they would if each α were 1 % off"
 BOOST_MISTAKES = {
     "the shrinkage is ignored": {"shrinkage * alpha": "alpha"},
     "the stump is fitted to y, not to the antigradient": {
@@ -100,8 +100,12 @@ class BoostingTask(Task):
         miss = np.abs(answer[0] - case.expected).max()
         if miss <= tolerance:
             return True
-        allowed = (DRIFT + 100 * tolerance) * sum(self.steps(case.arguments) or [])
-        return bool(miss <= allowed)
+        if miss <= (DRIFT + 100 * tolerance) * sum(self.steps(case.arguments) or []):
+            return True
+        # Now and then the rounds amplify an error. One in α acts as one in shrinkage.
+        short = case.arguments | {"shrinkage": 0.99 * case.arguments["shrinkage"]}
+        drifted = type(self).loop(*short.values())
+        return bool(miss <= 1.5 * np.abs(np.subtract(drifted, case.expected)).max())
 
     def resembles(self, answer: Answer, other: Answer, tolerance: float) -> bool:
         return super().resembles(answer, other, 1e-3)
@@ -131,6 +135,17 @@ class BoostScores(BoostingTask):
     examples = [
         # r = 2y and α = ½, so each round closes half of the gap between f and y.
         (([[0.0], [1.0]], [-1.0, 1.0], 2, 0.5, "squared"), [-0.75, 0.75]),
+        # Two objects in three are right in each leaf, so f is ±½ ln 2.
+        (
+            (
+                [[0.0]] * 3 + [[1.0]] * 3,
+                [-1.0, -1.0, 1.0, -1.0, 1.0, 1.0],
+                1,
+                1.0,
+                "exponential",
+            ),
+            [-0.34657359] * 3 + [0.34657359] * 3,
+        ),
     ]
     mistakes = {
         "one round too few": {"range(rounds)": "range(rounds - 1)"},

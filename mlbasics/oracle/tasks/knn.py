@@ -44,6 +44,9 @@ class KnnPredict(MetricTask):
         # Three objects tie for the third place; it holds one vote, whoever casts it.
         (([[1.0], [2.0], [3.0], [3.0], [-3.0]], [0, 0, 1, 1, 1], [[0.0]], 3), [0]),
         (([[1.0], [1.0], [-1.0], [5.0]], [1, 0, 0, 1], [[0.0]], 3), [0]),
+        (([[0.0], [1 / 512]], [0, 1], [[0.0], [1 / 512]], 1), [0, 1]),
+        # Classes 1 and 2 tie with two votes each; the nearest object is of neither.
+        (([[1.0], [2.0], [3.0], [4.0], [5.0]], [0, 1, 1, 2, 2], [[0.0]], 5), [1]),
         (([[3.0, 3.0], [0.0, 5.0]], [0, 1], [[0.0, 0.0]], 1), [0]),
     ]
     mistakes = {
@@ -80,7 +83,7 @@ class KnnPredict(MetricTask):
         if number == self.count - 2:  # more classes than digits, and many queries
             X, U = (samples.matrix(rng, rows, 2, 20) for rows in (40, 131))
             return X, samples.classes(rng, 40, 12), U, 3
-        X, y, U = samples.metric_sample(rng, number)
+        X, y, U = samples.metric_sample(rng, number, asks=3)
         k = len(X) if number % 13 == 12 else rng.randint(1, len(X) // 2 + 1)
         unit = samples.unit(number) ** 2
         return samples.scaled(X, unit), y, samples.scaled(U, unit), k

@@ -144,7 +144,7 @@ class ClassMeanDistancePredict(MetricTask):
 
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
         k = rng.randint(1, 2 if number < 12 else 5)
-        X, y, U = samples.metric_sample(rng, number, most=32, least=k)
+        X, y, U = samples.metric_sample(rng, number, most=32, least=k, asks=3)
         unit = samples.unit(number) ** 2
         return samples.scaled(X, unit), y, samples.scaled(U, unit), k
 

@@ -76,7 +76,7 @@ class BestStump(Task):
     parameters = {"X": OBJECTS, "r": Parameter(("ℓ",), "the targets")}
     returns = "b(x_i) for each object, of shape (ℓ,)"
     freedom = "any of several equally good splits"
-    count = 72
+    count = 76
     examples = [
         (([[0.0], [1.0], [2.0]], [1.0, 3.0, 8.0]), [2.0, 2.0, 8.0]),
         (([[0.0], [1.0], [2.0]], [8.0, 3.0, 1.0]), [8.0, 2.0, 2.0]),
@@ -100,8 +100,8 @@ class BestStump(Task):
         size = rng.randint(3, 4 + number // 4)
         reach, step = samples.in_turn([(9, 1), (2, 1), (30, 0.25)], number)
         X = samples.matrix(rng, size, rng.randint(1, 2 + number // 16), reach, step)
-        if number >= 62:  # more values than a few quantiles can tell apart
-            X = samples.matrix(rng, size := 120, rng.randint(1, 2), 30, 1 / 16)
+        if number >= 60:  # more values than a few quantiles can tell apart
+            X = samples.matrix(rng, size := 60, rng.randint(1, 2), 30, 1 / 16)
         r = samples.vector(rng, size, 9, 1 if number < 24 else 0.25)
         if number % 6 == 5:  # uneven gaps, which a grid of thresholds steps over
             X = [[v * 2.0 ** round(abs(v) / 2 - 8) for v in x] for x in X]

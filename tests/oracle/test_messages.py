@@ -1,0 +1,101 @@
+"""What a learner reads."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from mlbasics.oracle import check_function
+from tests.oracle.zoo import student, wrong_metric, wrong_training
+
+
+def test_a_wrong_answer_is_shrunk_named_and_placed():
+    verdict = check_function(wrong_metric.tests_on_the_training_sample, "knn_loo")
+    assert str(verdict).splitlines() == [
+        "knn_loo gave a wrong answer",
+        "  Smallest failing input found:",
+        "    X = np.array([[0.0], [4.0]])",
+        "    y = np.array([0, 1])",
+        "    max_k = 1",
+        "    knn_loo(X, y, max_k)",
+        "  Expected:       [2]",
+        "  Returned:       [0]",
+        "  Also right:     any rule for equal distances or equal votes",
+        "  Likely mistake: the object votes for itself",
+        "  Formula:        LOO(k) = Σ_i [a(x_i; the sample without x_i, k) ≠ y_i]",
+        "  In the book:    equation 2.5, page metric/loo",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("task", "function"),
+    [
+        ("parzen_scores", wrong_metric.product_of_kernels),
+        ("potential_charges", wrong_metric.only_a_negative_margin_is_an_error),
+        ("rotated_boost_scores", wrong_training.transposed_rotation),
+    ],
+)
+def test_the_input_can_be_pasted_and_gives_what_was_returned(task, function):
+    message = check_function(function, task).message
+    lines = message.split("  Expected:")[0].splitlines()
+    returned = message.split("Returned:")[1].splitlines()
+    *statements, call = [line[4:] for line in lines[2:]]
+    names = {"np": np, task: function}
+    exec("\n".join(statements), names)
+    np.testing.assert_allclose(eval(call, names), eval(returned[0]), rtol=1e-6)
+
+
+def test_an_unknown_mistake_gets_no_name():
+    verdict = check_function(
+        lambda scores, y: student.margins(scores, y) + 1, "margins"
+    )
+    assert (verdict.status, verdict.mistake) == ("failed", "")
+
+
+@pytest.mark.parametrize(
+    ("task", "function", "words"),
+    [
+        ("margins", lambda scores, y: None, "returned None"),
+        ("margins", lambda scores, y: y[:, None], "shape (2, 1), expected shape (2,)"),
+        ("margins", lambda scores, y: y * np.nan, "returned NaN"),
+        ("margins", lambda scores, y: y + np.inf, "returned infinity"),
+        ("margins", lambda scores, y: y.astype(str), "not numbers"),
+        ("margins", lambda scores, y: y + 1j, "not numbers"),
+        ("margins", lambda scores, y: iter(y), "not numbers"),
+        ("margins", lambda scores, y: [[1], [1, 2]], "different lengths"),
+        ("margins", lambda scores, y: np.zeros((999, 999)), "shape (999, 999)"),
+        ("margins", lambda scores, y: y.fill(0), "changed its argument y"),
+        ("margins", lambda scores: 0, "TypeError"),
+        (
+            "margins",
+            lambda scores, y: 1 / 0,
+            "ZeroDivisionError: division by zero (line",
+        ),
+        ("margins", lambda scores, y: sys.exit("\x1b[2J"), r"called exit('\x1b[2J')"),
+        ("margin_loss", lambda loss, M: 0.5, "not a pair"),
+        ("margin_loss", lambda loss, M: (M, 0), "one number second in the pair"),
+        ("line_search", lambda *_: 1e308, "wrong answer"),
+        ("parzen_scores", lambda *a: -student.parzen_scores(*a), "wrong answer"),
+        ("parzen_scores", lambda *a: 0 * student.parzen_scores(*a), "wrong answer"),
+        ("random_rotation", lambda n, seed: np.eye(n), "wrong answer"),
+    ],
+)
+def test_a_malformed_answer_gets_one_clear_line(task, function, words):
+    verdict = check_function(function, task)
+    assert verdict.status == "failed"
+    assert words in verdict.headline
+    assert "Traceback" not in verdict.message
+
+
+def test_a_half_written_function_is_attempted():
+    def margin_loss(loss, M):
+        if loss != "hinge":
+            raise NotImplementedError
+        return student.margin_loss(loss, M)
+
+    assert "raised NotImplementedError" in check_function(margin_loss).message
+
+
+def test_an_unknown_task_is_refused():
+    with pytest.raises(ValueError, match="no task '<lambda>'"):
+        check_function(lambda: 0)
