@@ -32,15 +32,15 @@ def serve():
 
 
 @pytest.fixture(scope="session")
-def browser():
+def window():
     chromium = shutil.which("chromium")
     assert chromium, "These tests need chromium on PATH."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium).new_context()
 
 
 @pytest.fixture
-def tab(browser):
-    tab = browser.new_page()
+def tab(window):
+    tab = window.new_page()
     yield tab
     tab.close()

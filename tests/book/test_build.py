@@ -71,6 +71,7 @@ def test_a_sound_book_shows_what_its_code_computes(tmp_path):
         "```python hide\nsecret = 6\n```\n\n"
         "```python run\nprint(secret * 111)\n```\n\n"
         "{{ secret / 8:.0% }}, \\$5, and $y = {{ secret + 1 }}$, by [@9.1].\n\n"
+        "$$ a\n> 31 $$\n\n"
         '{{ table(["k"], [[1 / 3]]) }}\n\n'
         f"{DRAW}/// figure | A *line*.\nIt rises.\n///\n\n"
         + exercise(MARGINS.replace("RIVAL", "max"))
@@ -87,6 +88,7 @@ def test_a_sound_book_shows_what_its_code_computes(tmp_path):
         "#paper-3",
     ]:
         assert f'{link}"' in html
+    assert "<mn>31</mn>" in html
     assert "Take x twice" not in html
     assert html.count("secret") == 1
     assert (tmp_path / "site/one/page-1.svg").is_file()

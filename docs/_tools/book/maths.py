@@ -2,8 +2,10 @@
 
 import html
 import re
+from xml.etree.ElementTree import Element
 
 from markdown import Markdown
+from markdown.blockprocessors import BlockProcessor
 from markdown.extensions import Extension
 from markdown.inlinepatterns import InlineProcessor
 from math_core import LatexError, LatexToMathML
@@ -43,6 +45,16 @@ class _Formula(InlineProcessor):
         return self.md.htmlStash.store(markup), m.start(), m.end()
 
 
+class _OneLine(BlockProcessor):
+    """Join the lines of a display, or one that starts with `>` would become a quote."""
+
+    def test(self, parent: Element, block: str) -> bool:
+        return bool(re.fullmatch(r"\$\$[^$]*\n[^$]*\$\$", block.strip()))
+
+    def run(self, parent: Element, blocks: list[str]) -> None:
+        blocks[0] = re.sub(r"(?<=\S)\s*\n\s*(?=\S)", " ", blocks[0])
+
+
 class _Reference(InlineProcessor):
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:
         return self.md.htmlStash.store(_link(m[1])), m.start(), m.end()
@@ -57,6 +69,7 @@ class Maths(Extension):
 
     def extendMarkdown(self, md: Markdown) -> None:
         md.ESCAPED_CHARS.append("$")
+        md.parser.blockprocessors.register(_OneLine(md.parser), "display", 200)
         # After code spans (190), and before backslash escapes (180).
         md.inlinePatterns.register(_Formula(md, self.report), "formula", 189)
         md.inlinePatterns.register(_Reference(rf"\[@({NUMBER})\]", md), "number", 179)
