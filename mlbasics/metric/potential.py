@@ -101,7 +101,7 @@ class PotentialClassifier(WeightedVote):
         )
         field = Field(self.index_, self.widths_, self.kernel_)
         # Shuffling an order that the values decide keeps the rows' order out of it.
-        rows = np.lexsort([self.widths_, self.index_.repeats.group])
+        rows = self.index_.order(self.widths_)
         self.errors_: list[int] = []
         for _ in range(check_count("max_epochs", self.max_epochs)):
             present(field, random.permutation(rows).tolist())

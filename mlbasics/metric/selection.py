@@ -19,8 +19,11 @@ class Selection:
     def __init__(self, model: NeighbourClassifier) -> None:
         self.model, self.index = model, model.index_
         self.loo_margins = model.loo_margins()
-        # Every tie goes to the more typical object, and never to the earlier row.
-        self.order = np.lexsort([self.index.repeats.group, -self.loo_margins])
+        # Ties go to the more typical object: by margin, then by nearer neighbours.
+        spread = np.broadcast_to(
+            model._horizons(self.index.left_out()), len(self.index)
+        )
+        self.order = self.index.order(-self.loo_margins, spread)
         self.rest = np.ones(len(self.index), dtype=bool)
         self.margins = np.full(len(self.index), np.inf)
         self.horizons = np.full(len(self.index), np.inf)

@@ -47,8 +47,8 @@ def potential_widths(
 
 def candidate_widths(index: Index, reach: float) -> Floats:
     """Return widths in equal ratios, from nearly empty windows to well-filled ones."""
-    # The points are in the order of their hashes, so the first are a fair sample.
-    distances = neighbour_distances(index, index.points[:256], 64)
+    few = index.order()[:: len(index) // 256 + 1]
+    distances = neighbour_distances(index, index.objects(few), 64)
     positive = distances[distances > 0]
     if not positive.size:
         return np.ones(1)

@@ -62,7 +62,7 @@ def manhattan(u: Floats, x: Floats) -> Floats:
 def minkowski(u: Floats, x: Floats, *, p: float) -> Floats:
     r"""Generalise Manhattan distance (p = 1) and Euclidean distance (p = 2).
 
-    $$ \rho(u, x) = \Bigl(\sum_{j=1}^{n} |u_j - x_j|^p\Bigr)^{1/p} \tag{2.1c} $$
+    $$ \rho(u, x) = \left(\sum_{j=1}^{n} |u_j - x_j|^p\right)^{1/p} \tag{2.1c} $$
 
     Source: not in the thesis.
     """
@@ -98,7 +98,7 @@ def cosine(u: Floats, x: Floats) -> Floats:
     r"""Compare directions and ignore lengths. A zero vector is at 1 from everything.
 
     $$ \rho(u, x) = 1 - \frac{\langle u, x \rangle}{\|u\| \, \|x\|}
-    = \frac{1}{2} \Bigl\| \frac{u}{\|u\|} - \frac{x}{\|x\|} \Bigr\|^2 \tag{2.1e} $$
+    = \frac{1}{2} \left\| \frac{u}{\|u\|} - \frac{x}{\|x\|} \right\|^2 \tag{2.1e} $$
 
     Source: not in the thesis.
     """

@@ -50,6 +50,16 @@ class Index:
         """Return the training objects in these rows."""
         return self.points[self.repeats.group[rows]]
 
+    def order(self, *keys: Floats) -> Ints:
+        """Sort the rows by `keys`, and then by their values and classes.
+
+        Neither the order of the rows nor the unit of the features has a say in it.
+        """
+        n = self.points.shape[1]
+        heights = np.einsum("ij,j->i", self.points, np.cos(np.arange(n)) / n)
+        group = self.repeats.group
+        return np.lexsort([group, self.y, heights[group], *keys[::-1]])
+
     def subset(self, rows: Ints) -> "Index":
         """Return the index of these training rows alone."""
         return self._of(self.objects(rows), self.y[rows])

@@ -85,7 +85,7 @@ class Screen(Search):
         height = max(1, min(height, 2**24 // count))
         space = np.empty(count * height, dtype=np.float32)
         size = GROUP
-        while size > 1 and len(self.points) < size * max(8 * k, 64 if k else 1024):
+        while size > 1 and len(self.points) < size * max(8 * k, 64):
             size //= 2
         for start in range(0, len(U), height):
             block = np.arange(start, min(start + height, len(U)))

@@ -71,6 +71,15 @@ def test_the_order_of_the_rows_changes_no_digit(model, n):
     assert (one.class_scores(U) == other.class_scores(U)).all()
 
 
+@pytest.mark.parametrize("model", [ParzenClassifier(), PotentialClassifier()], ids=repr)
+def test_what_is_taken_from_the_data_does_not_depend_on_the_unit(model):
+    rng = np.random.default_rng(0)
+    X, U = rng.normal(size=(400, 4)), rng.normal(size=(50, 4))
+    y = X[:, 0] > X[:, 1]
+    scaled = clone(model).fit(1024 * X, y).gamma(1024 * U)
+    np.testing.assert_allclose(scaled, clone(model).fit(X, y).gamma(U))
+
+
 def test_a_file_sorted_by_class_is_as_good_as_a_shuffled_one():
     rng = np.random.default_rng(0)
     X = rng.integers(0, 8, (8000, 1))

@@ -67,6 +67,14 @@ def test_stolp_matches_the_loop(model, weight):
     assert found.noise.tolist() == [i for i in range(45) if loo[i] < 0]
 
 
+def test_among_equal_margins_a_class_starts_from_its_densest_place():
+    X = column(-9, -1, 0, 1, 9, 91, 99, 100, 101, 109)
+    assert stolp(X, [0] * 5 + [1] * 5, KNNClassifier(2)).prototypes[:2].tolist() == [
+        2,
+        7,
+    ]
+
+
 def test_noise_is_dropped_unless_asked_otherwise():
     X, y = column(0, 1, 2, 3, 4.6, 7, 8, 20, 21, 22), list("aaaabaabbb")
     found = stolp(X, y)
