@@ -17,6 +17,7 @@ from mlbasics.boosting.algorithm import (
     boost,
     gradient,
 )
+from mlbasics.boosting.chosen import ChosenAxes
 from mlbasics.boosting.learners import ModelLearner, TreeLearner
 from mlbasics.boosting.leaves import LeafRule, mean_leaves
 from mlbasics.boosting.line_search import Search
@@ -39,7 +40,7 @@ from mlbasics.core.parameters import (
 )
 from mlbasics.trees.regression_tree import check_depth
 
-ROTATIONS: dict[str, Rule] = {"random": RandomRotation()}
+ROTATIONS: dict[str, Rule] = {"random": RandomRotation(), "chosen": ChosenAxes()}
 
 
 @dataclass(eq=False, repr=False)
@@ -52,8 +53,8 @@ class BoostingSettings(Estimator):
         max_depth: The depth of the trees, or None for no limit.
         subsample: The share of the objects that each base algorithm learns from.
         base_learner: Any regressor with `fit` and `predict`, in place of the trees.
-        rotation: None, `"random"`, or a rule `rule(Z, g, rng)` that returns a matrix;
-            see `mlbasics.boosting.rotations`.
+        rotation: None, `"random"`, `"chosen"` (see `mlbasics.boosting.chosen`), or a
+            rule `rule(Z, g, rng)` as described in `mlbasics.boosting.rotations`.
         leaves: `"mean"` for the least-squares fit, or `"newton"`.
         projections: With many classes, choose splits on this many random mixtures of
             the gradient's components, which is faster. None uses all components.
