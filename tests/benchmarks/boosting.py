@@ -73,9 +73,9 @@ def _race(sample, threads):
     def curve(make, held_out_losses):
         for depth, step in product((4, 6), (0.1, 0.3)):
             settings = {"max_depth": depth, "learning_rate": step}
-            start = time.perf_counter()
+            start = time.process_time()
             losses = held_out_losses(make(n_estimators=1000, **settings))
-            yield settings, losses, (time.perf_counter() - start) / len(losses)
+            yield settings, losses, (time.process_time() - start) / len(losses)
 
     def of_xgboost(model):
         model.set_params(early_stopping_rounds=10)

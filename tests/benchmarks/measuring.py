@@ -2,6 +2,7 @@
 
 import ctypes
 import multiprocessing
+import os
 import re
 import time
 import warnings
@@ -67,14 +68,16 @@ def _measure(job, threads):
     threadpool_limits(threads)
     warnings.simplefilter("ignore")
     arguments = job.setup()
+    # Other programs disturb the processor's time far less than the clock's.
+    clock = _processor_time if threads == 1 else time.perf_counter
     # Give freed memory back and reset the peak, so that it shows this job alone.
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
     before, times = _megabytes("VmRSS"), []
     while len(times) < MOST_REPEATS and sum(times) < ENOUGH_SECONDS:
-        start = time.perf_counter()
+        start = clock()
         result = job.run(*arguments)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
         if len(times) == 1:
             megabytes, quality = _megabytes("VmHWM") - before, job.judge(result)
     return {
@@ -83,6 +86,11 @@ def _measure(job, threads):
         "megabytes": round(megabytes),
         "quality": {name: round(float(value), 4) for name, value in quality.items()},
     }
+
+
+def _processor_time():
+    children = os.times()
+    return time.process_time() + children.children_user + children.children_system
 
 
 def _megabytes(entry):

@@ -36,7 +36,8 @@ def cases(samples, threads):
         yield _loo(sample, threads)
     yield _loo_iris()
     for sample in [samples.generated(20000, 3), medium, *real]:
-        yield _parzen(sample, threads)
+        yield _parzen(sample, threads, "rectangular")
+        yield _parzen(sample, threads, "epanechnikov")
     yield _potentials(samples.generated(5000, 8))
     for sample in (samples.bundled("iris"), medium):
         yield from _without_peers(sample)
@@ -101,22 +102,31 @@ def _loo_iris():
     return Case("LOO against refitting", "iris, 150 × 4", ours, [(2000, [peer])])
 
 
-def _parzen(sample, threads):
+def _parzen(sample, threads, kernel):
     distances, _ = (
         ml.KNNClassifier().fit(sample.X, sample.y).neighbours(sample.U[:50], 30)
     )
     h = float(np.median(distances[:, -1]))
+
+    def smooth(windows):
+        return np.fromiter((1 - (rho / h) ** 2 for rho in windows), dtype=object)
+
+    weights = "uniform" if kernel == "rectangular" else smooth
     peers = [
         sample.fit_and_predict(
             f"RadiusNeighborsClassifier, {name}",
             RadiusNeighborsClassifier(
-                h, algorithm=name, outlier_label="most_frequent", n_jobs=threads
+                h,
+                weights=weights,
+                algorithm=name,
+                outlier_label="most_frequent",
+                n_jobs=threads,
             ),
         )
         for name in _algorithms(sample)
     ]
-    ours = sample.fit_and_predict("mlbasics", ml.ParzenClassifier(h, "rectangular"))
-    return Case("Parzen window", sample.name, ours, [(2, peers)])
+    ours = sample.fit_and_predict("mlbasics", ml.ParzenClassifier(h, kernel))
+    return Case(f"Parzen, {kernel}", sample.name, ours, [(2, peers)])
 
 
 def _potentials(sample, epochs=5):

@@ -14,6 +14,8 @@ from mlbasics.data import contest_table, load_problem
 from mlbasics.studies.comparison import compare
 from tests.benchmarks.measuring import Case, Job
 
+ADAPTER = Path(__file__).parents[2] / "docs/examples/mlbasics_adapter.py"
+
 
 def cases(samples, threads):
     with tempfile.TemporaryDirectory() as folder:
@@ -24,7 +26,7 @@ def cases(samples, threads):
     for work, arguments in {
         "import mlbasics": ["-c", "import mlbasics"],
         "mlbasics compare": ["-m", "mlbasics", "compare"],
-        "mlbasics check": ["-m", "mlbasics", "check", "mlbasics.oracle.library"],
+        "mlbasics check": ["-m", "mlbasics", "check", str(ADAPTER)],
         "mlbasics rotations --quick": ["-m", "mlbasics", "rotations", "--quick"],
     }.items():
         yield Case(

@@ -115,6 +115,15 @@ def test_bad_options_get_one_line(run, arguments, words):
     assert words in error
 
 
+def test_pytest_has_the_option_in_the_checkout_and_nowhere_else(run, tmp_path):
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
+    command += ["--candidate", str(tmp_path / "class/right.py")]
+    inside = subprocess.run(command, cwd=ROOT, capture_output=True, check=False)
+    assert inside.returncode == 0
+    outside = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert b"unrecognized arguments: --candidate" in outside.stderr
+
+
 def test_pytest_runs_only_the_candidates_tasks(run, tmp_path):
     command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
     command += [
