@@ -102,9 +102,8 @@ def select_columns(
         return counted[key]
 
     ladders = {name: drop_weakest(order, errors) for name, order in rankings.items()}
-    best = minimise_risk(
-        (rankings[name][:m] for name in ladders for m in ladders[name]), errors
-    )
+    tried = [rankings[name][:m] for name in ladders for m in ladders[name]]
+    best = minimise_risk(sorted(tried, key=len), errors)  # the fewest win a tie
     many = some_rows(y, FINAL_ROWS, random_state)
     chosen = next(iter(rankings.values()))
     loo = curve(chosen, many, MOST_NEIGHBOURS)
@@ -148,7 +147,7 @@ def halve_columns(
     ):
         m //= 2
         counts[m] = errors(m)
-    best = minimise_risk(counts, counts.__getitem__)
+    best = minimise_risk(sorted(counts), counts.__getitem__)
     better = best < everything and clearly_fewer(
         counts[best], counts[everything], tested
     )

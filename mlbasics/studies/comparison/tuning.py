@@ -44,7 +44,7 @@ def choose_step(steps: Sequence[float], risk: Callable[[float], float]) -> float
 
 def most_trees(X: Floats) -> int:
     """Allow a large table fewer trees; a longer step then makes up for them."""
-    return min(MOST_TREES, max(150, 2_500_000_000 // X.size))
+    return min(MOST_TREES, max(100, 1_500_000_000 // X.size))
 
 
 @dataclass(frozen=True, eq=False)
