@@ -192,3 +192,14 @@ def test_parameters_reach_a_model_inside():
     )
     with pytest.raises(ValueError, match="no parameter 'depth'"):
         model.set_params(depth=2)
+
+
+def test_a_second_base_class_hears_of_its_subclasses():
+    class Named:
+        def __init_subclass__(cls, name):
+            cls.name = name
+
+    class Tree(RegressionTree, Named, name="oak"):
+        pass
+
+    assert Tree.name == "oak"

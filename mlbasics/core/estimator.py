@@ -29,7 +29,10 @@ Model = TypeVar("Model")
 
 
 def clone(model: Model, **changes: Any) -> Model:
-    """Return an unfitted copy of `model`, with some parameters changed."""
+    """Return an unfitted copy of `model`, with some parameters changed.
+
+    A model without `get_params` is copied as it is.
+    """
     if not hasattr(model, "get_params"):
         return copy.deepcopy(model)
     parameters = copy.deepcopy(model.get_params(deep=False))
@@ -54,7 +57,8 @@ def _all_or_nothing(fit: Callable[..., Model]) -> Callable[..., Model]:
 class Estimator(ABC):
     """Parameters, and the checks on the features that `fit` and `predict` receive."""
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
         for name in {"fit", "partial_fit"} & set(vars(cls)):
             setattr(cls, name, _all_or_nothing(vars(cls)[name]))
 

@@ -55,16 +55,12 @@ def check_gradient(
         AssertionError: If the two differ. It names the worst point and, where the
             difference is a known slip, the slip.
     """
-    f = (
-        np.random.default_rng(0).uniform(-6, 6, 200)
-        if f is None
-        else as_numbers(f, "f")
-    )
-    f = np.atleast_1d(f)
-    classes, turns = (f.shape[1] if f.ndim == 2 else 2), np.arange(len(f))
-    if y is None:
-        y = turns % classes if f.ndim == 2 else (-1.0) ** turns
-    y, checked = np.asarray(y), classification_loss(loss, classes)
+    f, y = _points(f, y)
+    checked = classification_loss(loss, f.shape[1] if f.ndim == 2 else 2)
+    of_margin = checked is not loss
+    if of_margin and f.shape[1:] in [(1,), (2,)]:
+        raise ValueError("With two classes, f holds one score for each object.")
+
     returned = np.asarray(checked.gradient(f.copy(), y.copy()))
     shapes = np.shape(checked.value(f.copy(), y.copy())), returned.shape
     if shapes != ((len(f),), f.shape):
@@ -72,22 +68,35 @@ def check_gradient(
             f"The values and the derivatives must have the shapes {(len(f),)} and "
             f"{f.shape}, one for each object, not {shapes[0]} and {shapes[1]}."
         )
+
     expected = numerical_gradient(checked, f, y, step=1e-6)
     size = np.abs(expected) + np.median(np.abs(expected)) + 1e-4
     errors = np.nan_to_num(np.abs(returned - expected) / size, nan=np.inf)
     worst = np.unravel_index(errors.argmax(), f.shape)
     if errors[worst] <= tolerance:
         return float(errors[worst])
+
     slips = [
         f" Everywhere {slip}."
         for factor, slip in KNOWN_SLIPS.items()
         if np.all(np.abs(returned / factor - expected) <= tolerance * size)
     ]
     place, sign = f"f = {f[worst]:.4g}, y = {y[worst[0]]:g}", 1.0
-    if f.ndim == 1 and checked is not loss:
+    if of_margin and f.ndim == 1:  # speak of L′(M), as the user wrote it
         sign = float(y[worst])
         place = f"M = {sign * f[worst]:.4g}"
     raise AssertionError(
         f"At {place} the derivative is given as {sign * returned[worst]:.6g}, but the "
         f"values change at the rate {sign * expected[worst]:.6g}.{''.join(slips)}"
     )
+
+
+def _points(f: ArrayLike | None, y: ArrayLike | None) -> tuple[Floats, Targets]:
+    """Return the scores and the answers at which to compare, given or by default."""
+    if f is None:
+        f = np.random.default_rng(0).uniform(-6, 6, 200)
+    f = np.atleast_1d(as_numbers(f, "f"))
+    if y is None:
+        turns = np.arange(len(f))
+        y = turns % f.shape[1] if f.ndim == 2 else (-1.0) ** turns
+    return f, np.asarray(y)

@@ -88,5 +88,10 @@ class LossClassifier(Classifier):
         self.loss_ = classification_loss(self.loss, len(self.classes_), self.multiclass)
         return X, self._targets(codes)
 
+    def _score_shape(self) -> tuple[int, ...]:
+        """Return the shape of one object's f: a number, or one for each class."""
+        return () if len(self.classes_) == 2 else (len(self.classes_),)
+
     def _targets(self, codes: Ints) -> Targets:
+        """Return y as the loss takes it: ±1 for two classes, else the class numbers."""
         return 2.0 * codes - 1 if len(self.classes_) == 2 else codes

@@ -78,6 +78,7 @@ class RivalMargin:
         return bend[:, None] * self._signs(f, y) ** 2
 
     def _signs(self, f: Floats, y: Targets) -> Floats:
+        """Return ∂M/∂f: +1 for the own class, −1 for the best rival, else 0."""
         return indicators(y, f.shape[1]) - indicators(rivals(f, y), f.shape[1])
 
 
@@ -127,6 +128,7 @@ class OneVsRest:
         return TwoClass(self.loss).curvature(f, self._signs(f, y))
 
     def _signs(self, f: Floats, y: Targets) -> Floats:
+        """Return the answer in each class's problem: +1 in the own class, else −1."""
         return 2 * indicators(y, f.shape[1]) - 1
 
 

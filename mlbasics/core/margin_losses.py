@@ -41,7 +41,7 @@ class Logistic:
         return sigmoid(-M) / -LN2
 
     def curvature(self, M: Floats) -> Floats:
-        p = sigmoid(-np.abs(M))
+        p = sigmoid(-np.abs(M))  # p (1 − p) is even in M; the small p keeps its digits
         return p * (1 - p) / LN2
 
     def log_odds(self, f: Floats) -> Floats:
@@ -114,7 +114,7 @@ class Sigmoid:
         return 2 * sigmoid(-M)
 
     def derivative(self, M: Floats) -> Floats:
-        p = sigmoid(-np.abs(M))
+        p = sigmoid(-np.abs(M))  # p (1 − p) is even in M; the small p keeps its digits
         return -2 * p * (1 - p)
 
 

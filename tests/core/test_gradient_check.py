@@ -41,3 +41,9 @@ def test_a_regression_loss_at_given_points():
         AssertionError, match=r"f = 5, y = 2 .* 3, .* 6\. .* 2 is missing"
     ):
         check_gradient(loss, [5], [2])
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (5, 2), (5, 1)])
+def test_a_margin_loss_is_not_blamed_for_the_shape_of_the_scores(shape):
+    with pytest.raises(ValueError, match="one score for each object"):
+        check_gradient("hinge", np.full(shape, 0.3))
