@@ -35,7 +35,7 @@ from mlbasics.linear.sgd import SGD
 from mlbasics.linear.shaking import descend_with_shakes
 from mlbasics.linear.smoothing import STOPS, Stop
 from mlbasics.linear.sparsity import settle_zeros
-from mlbasics.linear.starts import STARTS, Start
+from mlbasics.linear.starts import STARTS, Start, check_start
 from mlbasics.linear.steps import preconditioner
 
 PENALTY_WEIGHTS = (1000.0, 100.0, 10.0, 1.0, 0.1, 0.01)
@@ -122,8 +122,8 @@ class SGDClassifier(LossClassifier):
                 "The squares of features above 1e150 overflow; scale them."
             )
         objective = self._objective(X, targets)
-        per_class = () if len(self.classes_) == 2 else (len(self.classes_),)
-        w = resolve("init", self.init, STARTS)((X.shape[1] + 1, *per_class), rng)
+        shape = (X.shape[1] + 1, *self._score_shape())
+        w = check_start(resolve("init", self.init, STARTS)(shape, rng), shape)
         # A step that is too long overflows; the descent then shortens it or says so.
         with np.errstate(over="ignore", invalid="ignore"):
             w = descend_with_shakes(
@@ -149,9 +149,11 @@ class SGDClassifier(LossClassifier):
         return linear_scores(X, self.scaled_weights_)
 
     def _design(self, X: Floats) -> Floats:
+        """Return the objects as the weights see them: scaled, with x₀ in front."""
         return with_constant(self.scaler_.transform(X) if self.scaler_ else X)
 
     def _in_own_units(self, w: Floats) -> Floats:
+        """Return the weights that give the same scores on the unscaled features."""
         if self.scaler_ is None:
             return w
         weights = (w[1:].T / self.scaler_.deviation).T
@@ -176,7 +178,7 @@ class SGDClassifier(LossClassifier):
             )
         self.penalty_risks_ = {
             gamma: cross_validation_risk(
-                clone(self, penalty_weight=gamma), X, y, min(5, len(X)), 0
+                clone(self, penalty_weight=gamma), X, y, folds=min(5, len(X))
             )
             for gamma in PENALTY_WEIGHTS
         }
@@ -191,15 +193,15 @@ class SGDClassifier(LossClassifier):
         )
         return Descent(
             sgd,
-            resolve("order", self.order, ORDERS),
-            check_number("learning_rate", rate),
-            self.decay,
-            None if self.stop is None else resolve("stop", self.stop, STOPS),
-            check_number("tolerance", self.tolerance, zero=True),
-            check_count("patience", self.patience),
-            check_count("max_epochs", self.max_epochs),
-            rng,
-            self.history_,
+            order=resolve("order", self.order, ORDERS),
+            rate=check_number("learning_rate", rate),
+            decay=self.decay,
+            stop=None if self.stop is None else resolve("stop", self.stop, STOPS),
+            tolerance=check_number("tolerance", self.tolerance, zero=True),
+            patience=check_count("patience", self.patience),
+            max_epochs=check_count("max_epochs", self.max_epochs),
+            rng=rng,
+            history=self.history_,
         )
 
     def _sgd(self, objective: Objective) -> SGD:

@@ -51,16 +51,18 @@ class Descent:
 
     def __call__(self, w: Floats) -> Floats:
         """Descend from `w`, and return the weights at which the run stops."""
+        # The rule for stopping sees the last p + 1 epochs.
         Q: list[float] = []
         weights: list[Floats] = []
-        for point, level in islice(self._epochs(w), self.max_epochs):
-            Q = [*Q[-self.patience :], level]
+        for point, risk in islice(self._epochs(w), self.max_epochs):
+            Q = [*Q[-self.patience :], risk]
             weights = [*weights[-self.patience :], point.w]
             ready = len(Q) > self.patience
             if ready and self.stop and self.stop(Q, weights, self.tolerance):
                 break
         else:
             self._warn_unsettled()
+        # Without decay no epoch is undone, so a run can end far worse than w = 0.
         if not self.decay and self._slope(point.f) > 10 * self._slope(0 * point.f):
             raise self._divergence()
         return point.w

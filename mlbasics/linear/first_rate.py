@@ -15,11 +15,13 @@ def first_rate(sgd: SGD, w: Floats, cautious: bool) -> float:
     eigenvalue of PS. A `cautious` step allows for the greatest leverage, not the mean.
     """
     X, y, P = sgd.objective.X, sgd.objective.y, sgd.preconditioner
-    typical = np.vdot(X, X) / len(X) if P is None else X.shape[1]
-    others, own = (typical if P is None else 1), typical
+    # The mean leverage is the trace of PS, which also bounds its eigenvalues.
+    if P is None:
+        own = others = np.vdot(X, X) / len(X)
+    else:  # PS is nearly the identity
+        own, others = X.shape[1], 1
     if cautious:
         own = np.einsum("ij,ij->i", X, X if P is None else X @ P).max()
-    slope = np.abs(
-        sgd.objective.loss.gradient(linear_scores(X[:1], 0 * w), y[:1])
-    ).max()
+    zero_score = linear_scores(X[:1], 0 * w)
+    slope = np.abs(sgd.objective.loss.gradient(zero_score, y[:1])).max()
     return float((1 - sgd.momentum) / (others + own / sgd.batch_size) / (slope or 1))

@@ -16,7 +16,7 @@ def shake(w: Floats, radius: float, rng: Generator) -> Floats:
 
     Source: thesis §3.1.
     """
-    size = np.abs(w).max() or 1.0
+    size = np.abs(w).max() or 1.0  # or w = 0 could never be shaken
     return w + radius * size * rng.uniform(-1, 1, w.shape)
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeAlias
 
 from mlbasics.core.arrays import Floats
 from mlbasics.linear.objective import Objective
 from mlbasics.linear.scores import linear_scores
 from mlbasics.linear.steps import adapt_rate, gradient_step
 
-Shrink = Callable[[Floats, float], Floats]
+Shrink: TypeAlias = Callable[[Floats, float], Floats]
+"""A penalty's `shrink(w, amount)`."""
 
 
 def proximal_step(

@@ -5,8 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from mlbasics.core.arrays import Floats
+from mlbasics.core.checks import as_numbers
 
 Start: TypeAlias = Callable[[tuple[int, ...], Generator], Floats]
 
@@ -33,3 +35,11 @@ def small_uniform(shape: tuple[int, ...], rng: Generator) -> Floats:
 
 
 STARTS: dict[str, Start] = {"zeros": zeros, "uniform": small_uniform}
+
+
+def check_start(weights: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    """Refuse a start of the user's own that is not finite weights of this shape."""
+    w = as_numbers(weights, "init(shape, rng)")
+    if w.shape != shape:
+        raise ValueError(f"init must return weights of shape {shape}, not {w.shape}.")
+    return w

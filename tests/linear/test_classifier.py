@@ -268,6 +268,7 @@ def test_an_order_of_ones_own():
         ("order", "sorted"),
         ("order", lambda y, losses, rng: [-1]),
         ("init", "ones"),
+        ("init", lambda shape, rng: np.zeros(shape)[1:]),
         ("shakes", -1),
         ("shake_radius", 0),
         ("batch_size", 0.5),
@@ -285,3 +286,9 @@ def test_an_order_of_ones_own():
 def test_a_bad_parameter_is_named(name, value):
     with pytest.raises(ValueError, match=f"^{name} must"):
         SGDClassifier(**{name: value}).fit(*sample(count=20))
+
+
+def test_a_start_may_be_a_list():
+    X, y = sample(count=20)
+    listed = SGDClassifier(init=lambda shape, rng: np.zeros(shape, int).tolist())
+    assert listed.fit(X, y).coef_.tolist() == SGDClassifier().fit(X, y).coef_.tolist()
