@@ -31,7 +31,11 @@ class NeighbourClassifier(Classifier):
         return self._gamma(Queries(self._query_features(X)))
 
     def class_scores(self, X: ArrayLike) -> Floats:
-        """Return Γ, or a vote of the nearest objects where Γ is 0 for every class."""
+        """Return Γ, made fit to decide by.
+
+        Where Γ is 0 for every class, the nearest objects vote instead. Where Gaussian
+        weights underflow, they are taken relative to the greatest.
+        """
         return level(self._scores(Queries(self._query_features(X))))
 
     def loo_gamma(self) -> Floats:
@@ -60,6 +64,7 @@ class NeighbourClassifier(Classifier):
         return found[:, 0], found[:, 1].astype(np.intp)
 
     def _scores(self, queries: Queries) -> Floats:
+        """Return Γ, or what stands in for it where it cannot decide."""
         return self._gamma(queries)
 
     def _horizons(self, queries: Queries) -> Floats | float:

@@ -31,7 +31,7 @@ class ClassMeanDistanceClassifier(NeighbourClassifier):
     """Classify by the least mean distance to a class's own k nearest objects.
 
     Args:
-        k: The number of objects taken from each class. A smaller class gives all its.
+        k: The number of objects taken from each class, or all of a smaller class.
         metric: The distance, as for `MetricClassifier`.
         search: `"auto"` or `"plain"`, as for `MetricClassifier`.
     """

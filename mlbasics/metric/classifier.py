@@ -73,8 +73,21 @@ class WeightedVote(NeighbourClassifier):
         return vote(self.index_, queries, nearest_neighbour, 1)
 
 
+class NearestVote(WeightedVote):
+    """A weighted vote in which only the `k_` nearest objects have a say."""
+
+    weight_: Weight
+    k_: int
+
+    def _gamma(self, queries: Queries) -> Floats:
+        return vote(self.index_, queries, self.weight_, self.k_)
+
+    def _horizons(self, queries: Queries) -> Floats | float:
+        return self.index_.kth_distance(queries, self.k_)
+
+
 @dataclass(eq=False, repr=False)
-class MetricClassifier(WeightedVote):
+class MetricClassifier(NearestVote):
     """Classify by the neighbours' votes, with any weight w(i, u).
 
     Args:
@@ -104,9 +117,3 @@ class MetricClassifier(WeightedVote):
         needed = 1 if self.weight_ is nearest_neighbour else size
         self.k_ = needed if self.k is None else check_k(self.k, size)
         return self
-
-    def _gamma(self, queries: Queries) -> Floats:
-        return vote(self.index_, queries, self.weight_, self.k_)
-
-    def _horizons(self, queries: Queries) -> Floats | float:
-        return self.index_.kth_distance(queries, self.k_)

@@ -21,6 +21,7 @@ class Sources:
     """The training objects that have a charge; the others add nothing to Γ."""
 
     def __init__(self, index: Index, charges: Floats, h: Floats, K: Kernel) -> None:
+        # Class by class, in an order that the values decide: then so do the sums.
         rows = np.flatnonzero(charges)
         self.rows = rows[
             np.lexsort([h[rows], index.repeats.group[rows], index.y[rows]])
@@ -60,9 +61,10 @@ class Sources:
 
     def _apply(self, formula: Callable[..., Floats], queries: Queries) -> Floats:
         scores = np.empty((len(queries.points), self.classes))
-        edge = float(self.h.max()) if self.K.reach == 1 else 0.0
+        # Within a finite kernel's edge, the last digit of ρ decides who is inside.
+        edge = float(self.h.max()) if self.K.finite else 0.0
         for block in blocks(len(scores), len(self.rows)):
-            rho = self.search.table(queries.points[block], edge)
+            rho = self.search.table(queries.points[block], exact=edge)
             charges = self.charges
             if queries.own is not None:
                 own = queries.own[block, None] == self.rows
@@ -115,8 +117,8 @@ class Field:
 
     def _potential(self, point: int, h: float) -> tuple[Ints | slice, Floats]:
         """Return the points that a unit charge reaches, and its potential at them."""
-        x, finite = self.index.points[point, None], self.K.reach == 1
-        rho = self.index.search.table(x, h if finite else 0.0)[0]
+        x, finite = self.index.points[point, None], self.K.finite
+        rho = self.index.search.table(x, exact=h if finite else 0.0)[0]
         where = np.flatnonzero(rho <= h) if finite else slice(None)
         potential = parzen(rho[where], h, self.K)
         if len(potential) <= self._room:

@@ -108,7 +108,12 @@ class Kernel:
         if K[0] == 0 or (np.diff(K) > 1e-12 * K[0]).any():
             raise ValueError("kernel must be above 0 at z = 0 and must not increase.")
         # A kernel does not increase, so if it is 0 just beyond 1 it stays 0.
-        return cls(function, 1.0 if K[5] == 0 else np.inf)
+        return cls(function, 1.0 if K[z > 1][0] == 0 else np.inf)
+
+    @property
+    def finite(self) -> bool:
+        """Whether K is 0 outside the window."""
+        return self.reach == 1
 
     def __call__(self, z: Floats) -> Floats:
         return check_weights("kernel", self.function(z), z.shape)

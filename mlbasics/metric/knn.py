@@ -5,17 +5,15 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from mlbasics.core.arrays import Floats
-from mlbasics.metric.classifier import WeightedVote, vote
+from mlbasics.metric.classifier import NearestVote
 from mlbasics.metric.loo import knn_curve, largest_k
 from mlbasics.metric.settings import by_loo, check_k
 from mlbasics.metric.weights import RankWeightsLike, knn_weight, resolve_rank_weights
 from mlbasics.search.distances import Metric
-from mlbasics.search.neighbours import Queries
 
 
 @dataclass(eq=False, repr=False)
-class KNNClassifier(WeightedVote):
+class KNNClassifier(NearestVote):
     """Classify by a vote of the k nearest training objects.
 
     Args:
@@ -49,9 +47,3 @@ class KNNClassifier(WeightedVote):
             self.k_ = self.loo_.best
         self.weight_ = knn_weight(self.k_, w)
         return self
-
-    def _gamma(self, queries: Queries) -> Floats:
-        return vote(self.index_, queries, self.weight_, self.k_)
-
-    def _horizons(self, queries: Queries) -> Floats | float:
-        return self.index_.kth_distance(queries, self.k_)

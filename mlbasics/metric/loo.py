@@ -5,11 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.core.checks import check_features, encode_labels
 from mlbasics.metric.classifier import Weight, gamma, nearest_neighbour, vote
 from mlbasics.metric.curve import Curve
 from mlbasics.metric.kernels import Kernel, KernelFunction
-from mlbasics.metric.settings import build_index, check_k
+from mlbasics.metric.settings import check_k, index_sample
 from mlbasics.metric.ties import best_class, class_shares
 from mlbasics.metric.weights import (
     RankWeights,
@@ -65,7 +64,7 @@ def loo_k(
     `max_k` is by default 50, or ℓ − 1 if that is less. The other arguments are the
     classifier's.
     """
-    index = _index(X, y, metric, search, ties)
+    index = index_sample(X, y, metric, search, ties)
     max_k = largest_k(max_k, len(index) - 1)
     return knn_curve(index, max_k, resolve_rank_weights(rank_weights, max_k))
 
@@ -84,7 +83,8 @@ def loo_h(
     By default the widths come from the distances between neighbours. The other
     arguments are the classifier's.
     """
-    return width_curve(_index(X, y, metric, search), widths, Kernel.resolve(kernel))
+    index = index_sample(X, y, metric, search)
+    return width_curve(index, widths, Kernel.resolve(kernel))
 
 
 def largest_k(max_k: int | None, most: int) -> int:
@@ -125,6 +125,7 @@ def rank_curve(
     """
 
     def outcome(neighbours: Neighbours, k: int) -> Rows:
+        """Return two columns: each query's answer, and whether its window is empty."""
         weight, otherwise = weights(k)
         scores = gamma(neighbours, weight)
         if (empty := ~scores.any(axis=1)).any():
@@ -145,15 +146,15 @@ def rank_curve(
 def width_curve(index: Index, widths: ArrayLike | None, K: Kernel) -> Curve:
     """Count the errors of a Parzen window of each width."""
     if widths is None:
-        widths = candidate_widths(index, K.reach)
+        widths = candidate_widths(index, K)
     hs = check_widths("widths", widths)
-
-    order = np.argsort(-hs)
+    widest_first = np.argsort(-hs)
 
     def outcomes(window: Window) -> Rows:
-        scores = np.stack(list(narrowing_scores(window, hs[order], K)), axis=1)
+        """Return the answers and the empty windows, in the shape (m, 2, widths)."""
+        scores = np.stack(list(narrowing_scores(window, hs[widest_first], K)), axis=1)
         found = np.stack([best_class(scores), ~scores.any(axis=2)], axis=1)
-        return found[:, :, np.argsort(order)]
+        return found[:, :, np.argsort(widest_first)]
 
     def classify(objects: Queries) -> tuple[Rows, Rows]:
         found = index.within(objects, float(hs.max()) * K.reach, outcomes)
@@ -164,11 +165,3 @@ def width_curve(index: Index, widths: ArrayLike | None, K: Kernel) -> Curve:
         return answers, empty
 
     return leave_one_out(index, classify, "h", hs)
-
-
-def _index(
-    X: ArrayLike, y: ArrayLike, metric: str | Metric, search: str, ties: str = "share"
-) -> Index:
-    X = check_features(X)
-    classes, codes = encode_labels(y, len(X))
-    return build_index(X, codes, len(classes), metric, search, ties)

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbasics.core.arrays import Floats, Seed
-from mlbasics.core.checks import check_features, class_numbers, encode_labels
+from mlbasics.core.checks import class_numbers, encode_labels
 from mlbasics.core.errors import ConvergenceWarning
 from mlbasics.core.parameters import check_count, check_number, generator
 from mlbasics.metric.classifier import WeightedVote
 from mlbasics.metric.field import Field, Sources
 from mlbasics.metric.kernels import Kernel, KernelFunction
-from mlbasics.metric.settings import build_index
+from mlbasics.metric.settings import build_index, index_sample
 from mlbasics.metric.widths import potential_widths
 from mlbasics.search.distances import Metric
 from mlbasics.search.neighbours import Queries
@@ -44,19 +44,17 @@ def present(field: Field, order: Iterable[int]) -> None:
 def potential_charges(
     X: ArrayLike,
     y: ArrayLike,
-    h: ArrayLike,
+    h: str | ArrayLike,
     kernel: str | KernelFunction,
     order: ArrayLike,
     metric: str | Metric = "euclidean",
 ) -> Floats:
     """Return the charges γ after the rows listed in `order` are presented, from 0."""
-    X = check_features(X)
-    classes, codes = encode_labels(y, len(X))
+    index, K = index_sample(X, y, metric, "auto"), Kernel.resolve(kernel)
     rows = np.asarray(order)
-    if rows.ndim != 1 or not np.isin(rows, np.arange(len(X))).all():
-        raise ValueError(f"order must list row numbers from 0 to {len(X) - 1}.")
-    index = build_index(X, codes, len(classes), metric, "auto", "share")
-    field = Field(index, potential_widths(h, index, X), Kernel.resolve(kernel))
+    if rows.ndim != 1 or not np.isin(rows, np.arange(len(index))).all():
+        raise ValueError(f"order must list row numbers from 0 to {len(index) - 1}.")
+    field = Field(index, potential_widths(h, index, index.objects(), K), K)
     present(field, rows.astype(np.intp).tolist())
     return field.charges
 
@@ -94,17 +92,17 @@ class PotentialClassifier(WeightedVote):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         size = self._remember(X, y)
         few = size * check_number("tolerance", self.tolerance, zero=True, most=1)
-        random = generator(self.random_state)
+        rng = generator(self.random_state)
         self.kernel_ = Kernel.resolve(self.kernel)
         self.widths_ = potential_widths(
-            self.h, self.index_, self.index_.objects(), self.kernel_.reach
+            self.h, self.index_, self.index_.objects(), self.kernel_
         )
         field = Field(self.index_, self.widths_, self.kernel_)
         # Shuffling an order that the values decide keeps the rows' order out of it.
         rows = self.index_.order(self.widths_)
         self.errors_: list[int] = []
         for _ in range(check_count("max_epochs", self.max_epochs)):
-            present(field, random.permutation(rows).tolist())
+            present(field, rng.permutation(rows).tolist())
             self.errors_.append(field.errors())
             if self.errors_[-1] <= few:
                 break
@@ -132,7 +130,7 @@ class PotentialClassifier(WeightedVote):
         """
         store = self._extend if hasattr(self, "index_") else self._begin
         X, scores = store(X, y, classes)
-        widths = potential_widths(self.h, self.index_, X, self.kernel_.reach)
+        widths = potential_widths(self.h, self.index_, X, self.kernel_)
         new = np.arange(len(self.charges_), len(self.index_))
         field = Field(self.index_.subset(new), widths, self.kernel_, scores)
         present(field, range(len(X)))

@@ -11,6 +11,7 @@ from mlbasics.core.estimator import clone
 from mlbasics.core.parameters import check_number
 from mlbasics.metric.base import NeighbourClassifier
 from mlbasics.metric.knn import KNNClassifier
+from mlbasics.metric.potential import PotentialClassifier
 from mlbasics.metric.selection import Selection
 
 OBJECT_TYPES = ("noise", "misclassified", "borderline", "uninformative", "prototype")
@@ -129,7 +130,8 @@ def stolp(
     size = len(check_features(X))
     if model is None:
         model = KNNClassifier(k=min(10, size), rank_weights=0.5)
-    if not isinstance(model, NeighbourClassifier) or hasattr(model, "partial_fit"):
+    has_charges = isinstance(model, PotentialClassifier)
+    if has_charges or not isinstance(model, NeighbourClassifier):
         raise ValueError(
             "model must be a metric classifier that learns nothing but its sample, "
             f"such as KNNClassifier or ParzenClassifier, not {model!r}."

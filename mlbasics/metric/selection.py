@@ -51,7 +51,7 @@ class Selection:
         self.chosen += rows.tolist()
         self.rest[rows], self.margins[rows] = False, np.inf
         self.model.index_ = self.index.subset(np.sort(self.chosen))
-        rho = self.index.search.table(self.index.objects(rows), 0.0).min(axis=0)
+        rho = self.index.search.table(self.index.objects(rows), exact=0.0).min(axis=0)
         entered = rho[self.index.repeats.group] <= self.horizons * (1 + 1e-9)
         if (changed := np.flatnonzero(entered & self.rest)).size:
             queries = Queries(self.index.objects(changed))

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.checks import check_features, encode_labels
 from mlbasics.core.parameters import check_choice, check_count, resolve
 from mlbasics.search.choice import SEARCHES
 from mlbasics.search.distances import METRICS, Metric, Minkowski
@@ -21,11 +23,21 @@ def build_index(
     check_choice("search", search, SEARCHES)
     rho = resolve("metric", metric, METRICS, "Minkowski(p) or a function of u and x")
     if not isinstance(metric, str | Minkowski) and rho not in METRICS.values():
+        # Try the user's own function on a table of 2 × 3 pairs.
         u, x = X.take([0, -1], axis=0), X.take([0, len(X) // 2, -1], axis=0)
         if np.ndim(rho(u[0], x[1])):
             raise ValueError("metric must return one number for two objects.")
         rho = for_arrays(rho, "(n),(n)->()", u[:, None], x[None])
     return Index(X, y, classes, rho, SEARCHES[search], shared=ties == "share")
+
+
+def index_sample(
+    X: ArrayLike, y: ArrayLike, metric: str | Metric, search: str, ties: str = "share"
+) -> Index:
+    """Check a sample that comes without a classifier, and make it searchable."""
+    X = check_features(X)
+    classes, codes = encode_labels(y, len(X))
+    return build_index(X, codes, len(classes), metric, search, ties)
 
 
 def check_k(k: Any, most: int, name: str = "k") -> int:

@@ -58,6 +58,7 @@ def best_class(scores: Floats, axis: int = -1) -> NDArray[np.unsignedinteger]:
     # NumPy reduces slowly along a short last axis, so the classes go first.
     scores = np.ascontiguousarray(np.moveaxis(scores, axis, 0))
     count = len(scores)
+    # The first class that leads has the greatest number in a countdown to 1.
     countdown = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))
     leads = scores >= _least_equal(scores.max(axis=0))
     best: NDArray[np.unsignedinteger] = count - (leads.T * countdown).max(axis=-1).T

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from mlbasics.core.arrays import Floats
 from mlbasics.core.checks import as_numbers
+from mlbasics.metric.kernels import Kernel
 from mlbasics.search.index import Index
 from mlbasics.search.neighbours import Queries
 
@@ -28,9 +29,7 @@ def check_widths(name: str, widths: ArrayLike) -> Floats:
     return h
 
 
-def potential_widths(
-    h: str | ArrayLike, index: Index, X: Floats, reach: float = 1
-) -> Floats:
+def potential_widths(h: str | ArrayLike, index: Index, X: Floats, K: Kernel) -> Floats:
     """Return a width for each of the training objects `X`."""
     if isinstance(h, str):
         if h != "auto":
@@ -38,14 +37,14 @@ def potential_widths(
         # A potential covers ten neighbours, but must tell the object from the first.
         distances = neighbour_distances(index, X, 10)
         widths = np.minimum(distances[:, -1], 4 * distances[:, 0])
-        return np.maximum(widths if reach == 1 else widths / 2, NARROWEST)
+        return np.maximum(widths if K.finite else widths / 2, NARROWEST)
     widths = check_widths("h", h)
     if np.ndim(h) and len(widths) != len(X):
         raise ValueError(f"h has {len(widths)} widths for {len(X)} objects.")
     return np.broadcast_to(widths, len(X)).copy()
 
 
-def candidate_widths(index: Index, reach: float) -> Floats:
+def candidate_widths(index: Index, K: Kernel) -> Floats:
     """Return widths in equal ratios, from nearly empty windows to well-filled ones."""
     few = index.order()[:: len(index) // 256 + 1]
     distances = neighbour_distances(index, index.objects(few), 64)
@@ -54,6 +53,6 @@ def candidate_widths(index: Index, reach: float) -> Floats:
         return np.ones(1)
     narrow = max(np.quantile(distances[:, 0], 0.25), positive.min())
     wide = max(np.median(distances[:, -1]), 2 * narrow)
-    if reach == np.inf:  # such a kernel has weight far beyond z = 1
+    if not K.finite:  # such a kernel has weight far beyond z = 1
         return np.geomspace(narrow / 6, wide / 2, 10)
     return np.geomspace(narrow, wide, 20)

@@ -33,7 +33,7 @@ def variable_parzen(i: Ints, rho: Floats, k: int, K: Kernel) -> Floats:
 
     Source: thesis §2.3.
     """
-    h = rho[:, [min(k, len(i) - 1)]]  # column k is neighbour k + 1
+    h = rho[:, [min(k, len(i) - 1)]]  # neighbour k + 1, or the last if there are fewer
     inside = (i <= k) & (h > 0)
     return inside * parzen(rho, np.where(h > 0, h, 1), K)
 

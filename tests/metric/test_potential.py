@@ -116,3 +116,13 @@ def test_a_stream_continues_a_fit_and_refuses_new_classes():
 def test_a_bad_order_is_refused(order):
     with pytest.raises(ValueError, match="order must"):
         potential_charges(column(0, 1), [0, 1], 1, "gaussian", order)
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "quartic"])
+def test_the_function_takes_the_same_widths_as_the_classifier(kernel):
+    X, y = load_iris(return_X_y=True)
+    order = np.random.default_rng(0).permutation(len(X))
+    X, y = X[order, :2], y[order]
+    model = PotentialClassifier("auto", kernel).partial_fit(X, y)
+    charges = potential_charges(X, y, "auto", kernel, range(len(X)))
+    assert charges.tolist() == model.charges_.tolist()
