@@ -13,6 +13,9 @@ from mlbasics.core.losses import Loss
 Fitted: TypeAlias = tuple[Any, Floats]
 """A base algorithm, and its answers b on the training objects."""
 
+Fit: TypeAlias = Callable[[Floats, Floats], Fitted]
+"""Gets a round's base algorithm from the scores f and the gradient g."""
+
 
 class Learner(Protocol):
     """A method that fits base algorithms by least squares."""
@@ -57,11 +60,7 @@ def base_algorithm(learner: Learner, features: Any, f: Floats, g: Floats) -> Fit
 
 
 def next_term(
-    fit: Callable[[Floats, Floats], Fitted],
-    loss: Loss,
-    f: Floats,
-    y: Targets,
-    search: Search,
+    fit: Fit, loss: Loss, f: Floats, y: Targets, search: Search
 ) -> tuple[Any, Floats, Floats]:
     r"""Leave the earlier terms as they are, and choose one more: first b, then α.
 
@@ -76,12 +75,7 @@ def next_term(
 
 
 def boost(
-    fit: Callable[[Floats, Floats], Fitted],
-    loss: Loss,
-    f: Floats,
-    y: Targets,
-    search: Search,
-    learning_rate: float,
+    fit: Fit, loss: Loss, f: Floats, y: Targets, search: Search, learning_rate: float
 ) -> Iterator[Round]:
     r"""Add terms to the starting scores `f`, for as long as the caller asks for more.
 
@@ -103,6 +97,7 @@ def boost(
         algorithm, b, alpha = next_term(fit, loss, f, y, search)
         f = f + learning_rate * alpha * b
         yield Round(algorithm, alpha, f)
+        # The next search begins at this round's α.
         search = replace(search, guess=np.where(alpha > 0, alpha, search.guess))
 
 
@@ -122,8 +117,8 @@ def best_constant(loss: Loss, y: Targets, shape: tuple[int, ...]) -> Floats:
     return balance_point(pulls, shape, guess=np.abs(answers).max())
 
 
-def _checked(gradient: Floats, shape: tuple[int, ...]) -> Floats:
-    g = np.asarray(gradient, dtype=float)
+def _checked(g: Floats, shape: tuple[int, ...]) -> Floats:
+    g = np.asarray(g, dtype=float)
     if g.shape != shape or not np.isfinite(g).all():
         raise ValueError(
             f"The loss must give a finite gradient of shape {shape}, like the scores; "

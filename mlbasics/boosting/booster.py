@@ -21,7 +21,8 @@ class Booster(BoostingSettings):
 
     Attributes:
         start_: The score f₀ that every object starts from.
-        estimators_: The base algorithms; each has `predict`.
+        estimators_: The base algorithms; each has `predict`. With rotations, each
+            expects the features as its own round saw them: scaled and turned.
         alphas_: Each one's weight α from the line search, before shrinkage.
         rotations_: Each one's rotation matrix; empty without rotations.
         n_estimators_: How many there are.
@@ -65,7 +66,7 @@ class Booster(BoostingSettings):
             viewer, held_f = Viewer(held_X, frame), start
 
         terms, alphas, train_risk, held_risk = [], [], [], []
-        kept = 0
+        kept = 0  # all rounds so far; with patience, those up to the least risk
         for done, (term, alpha, f) in enumerate(rounds, start=1):
             terms.append(term)
             alphas.append(float(alpha))

@@ -35,8 +35,7 @@ def linear_fit(Z: Floats, g: Floats) -> Floats:
     """
     covariance = Z.T @ Z / len(Z)
     ridge = RIDGE * (covariance.diagonal().mean() or 1) * np.eye(len(covariance))
-    w: Floats = np.linalg.solve(covariance + ridge, -(Z.T @ g) / len(Z))
-    return w
+    return np.asarray(np.linalg.solve(covariance + ridge, -(Z.T @ g) / len(Z)))
 
 
 def without_noise(w: Floats, Z: Floats, g: Floats) -> Floats:

@@ -13,8 +13,10 @@ from mlbasics.core.arrays import Floats
 from mlbasics.trees.forest import Forest, as_columns
 
 ROWS = 1024
+"""How many objects go down the trees together."""
+
 ANSWERS = 1 << 18
-"""Objects and trees are taken in blocks, which bound the memory that answers take."""
+"""About how many numbers a block of trees may take, as answers or turned features."""
 
 
 class Viewer:

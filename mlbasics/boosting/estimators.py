@@ -70,10 +70,10 @@ class GradientBoostingClassifier(Booster, LossClassifier):
                 "The perceptron loss is least at f = 0, so boosting has nothing to "
                 "gain; use the hinge or the logistic loss."
             )
-        shape = () if len(self.classes_) == 2 else (len(self.classes_),)
         # For the hinge or the sigmoid the best constant gives up on the smaller class,
         # at a kink or on a plateau that no later round can leave.
-        return X, y, self._start(self.loss_, y, shape, hasattr(self, "predict_proba"))
+        constant_suits = hasattr(self, "predict_proba")
+        return X, y, self._start(self.loss_, y, self._score_shape(), constant_suits)
 
     def _held_out_targets(self, y: ArrayLike, count: int) -> Targets:
         return self._targets(class_numbers(y, self.classes_, count))
@@ -116,7 +116,7 @@ class GradientBoostingRegressor(Booster, Regressor):
     def _problem(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Targets, Floats]:
         X, y = self._training_sample(X, y)
         self.loss_ = regression_loss(self.loss, y)
-        return X, y, self._start(self.loss_, y, (), auto=True)
+        return X, y, self._start(self.loss_, y, (), constant_suits=True)
 
     def _held_out_targets(self, y: ArrayLike, count: int) -> Targets:
         return check_targets(y, count)

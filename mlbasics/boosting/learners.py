@@ -72,6 +72,7 @@ class TreeLearner:
         return quick_bins(columns, self.max_bins)
 
     def fit(self, features: Bins, targets: Floats, f: Floats) -> Fitted:
+        # More columns than runs: they are the classes of a single run.
         vectors = targets.size > len(targets) * len(self.rngs)
         sample, guide = None, targets
         if self.subsample < 1:

@@ -87,6 +87,7 @@ def flat_point(slope: Callable[[Floats], Any], at_zero: Any, search: Search) -> 
         secant = alpha - here * ((alpha - before) / (here - slope_before))
         least, most = np.maximum(low, alpha / 16), np.minimum(high, alpha * 16)
         usable = (least <= secant) & (secant <= most)
+        # A short step is no proof by itself: the slope must have nearly vanished too.
         close = abs(secant - alpha) <= search.tolerance * alpha
         found = usable & close & (abs(here) <= -search.tolerance * at_zero)
         if probe > 3 and probe % 2 == 0:  # a slow search halves at every other probe
@@ -116,8 +117,9 @@ def balance_point(
         return np.sum(pulls(c + alpha * b) * b)
 
     rough, precise = Search(bound=10, tolerance=0.1), Search(guess, tolerance=1e-13)
+    searches = [precise] if shape == () else [rough] * 30
     c = np.zeros(shape)
-    for search in [rough] * 30 if shape else [precise]:
+    for search in searches:
         g = pulls(c)
         # In proportion to its own pulls, a rare class moves as far as a common one.
         b = -g.sum(axis=0) / np.maximum(np.abs(g).sum(axis=0), np.finfo(float).tiny)

@@ -75,7 +75,8 @@ def _side_by_side(
 ) -> Iterator[Floats]:
     """Yield after each round the scores of the objects `U`, a column per restart."""
     frame = model._frame(X)
-    if frame is None or model.base_learner is not None or model.loss_ is model.loss:
+    of_margin = model.loss_ is not model.loss  # a loss of the scores is used as it is
+    if frame is None or model.base_learner is not None or not of_margin:
         raise ValueError(
             "Several restarts at once need a rotation, the built-in trees and a margin "
             "loss; with other settings, pass one seed at a time."

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from mlbasics.boosting.algorithm import (
+    Fit,
     Learner,
     Round,
     base_algorithm,
@@ -103,12 +104,12 @@ class BoostingSettings(Estimator):
         """Return the first guess and the bound for α, where b approximates −g."""
 
     def _start(
-        self, loss: Loss, y: Targets, shape: tuple[int, ...], auto: bool
+        self, loss: Loss, y: Targets, shape: tuple[int, ...], constant_suits: bool
     ) -> Floats:
-        """Return f₀. `auto` tells whether the best constant suits this loss."""
+        """Return f₀; under `"auto"`, the best constant if that suits this loss."""
         check_choice("start", self.start, ["auto", "constant", "zero"])
         gradient(loss, np.zeros((len(y[:2]), *shape)), y[:2])  # refuses a faulty loss
-        if self.start == "constant" or (self.start == "auto" and auto):
+        if self.start == "constant" or (self.start == "auto" and constant_suits):
             return best_constant(loss, y, shape)
         return np.zeros(shape)
 
@@ -137,14 +138,22 @@ class BoostingSettings(Estimator):
         if len(rngs) > 1:
             f, y = np.full((len(X), len(rngs)), start, order="F"), y[:, None]
 
-        learner = self._learner(loss, y, leaves, rngs)
+        fit = self._fitting(self._learner(loss, y, leaves, rngs), X, frame, rngs)
+        return islice(boost(fit, loss, f, y, search, rate), count)
+
+    def _fitting(
+        self,
+        learner: Learner,
+        X: Floats,
+        frame: Frame | None,
+        rngs: list[np.random.Generator],
+    ) -> Fit:
+        """Return how a round gets its base algorithm: on X, or on X turned afresh."""
         if frame is None:
-            fit = partial(base_algorithm, learner, learner.prepare(X))
-            return islice(boost(fit, loss, f, y, search, rate), count)
+            return partial(base_algorithm, learner, learner.prepare(X))
         own = "None, or a function rule(Z, g, rng)"
         rule = resolve("rotation", self.rotation, ROTATIONS, own, _is_rule)
-        rotated = RotatedFit(learner, partial(choose_axes, rule, rngs), *frame.parts(X))
-        return islice(boost(rotated, loss, f, y, search, rate), count)
+        return RotatedFit(learner, partial(choose_axes, rule, rngs), *frame.parts(X))
 
     def _leaf_rule(self, loss: Loss) -> LeafRule:
         rules = self._leaf_rules(loss)
@@ -177,7 +186,8 @@ class BoostingSettings(Estimator):
         # A classifier's scores are small numbers; a regressor's may need every digit.
         rough = isinstance(self, Classifier) and tolerance >= 1e-3
         precision = np.float32 if rough else np.float64
-        return Search(guess, bound, tolerance, 0 if runs > 1 else None, precision)
+        axis = 0 if runs > 1 else None
+        return Search(guess, bound, tolerance, axis, precision)
 
     def _learner(
         self, loss: Loss, y: Targets, leaves: LeafRule, rngs: list[np.random.Generator]

@@ -33,7 +33,8 @@ class VotingClassifier(Classifier):
             runs of boosting, on trees of depths 1, 2 and 3.
         vote: `"simple"`, one weight for each model, or any corrective operation: a
             function from answers of shape (K, m, classes) to scores (m, classes).
-        decide: The decision rule, from those scores to class numbers; None for argmax.
+        decide: The decision rule, from those scores to class numbers, counted from 0.
+            None stands for argmax.
 
     Attributes:
         estimators_: The trained copies of the models.
@@ -48,7 +49,10 @@ class VotingClassifier(Classifier):
         models = self.base_algorithms
         if models is None:
             models = [
-                GradientBoostingClassifier(5, 0.5, max_depth=d) for d in (1, 2, 3)
+                GradientBoostingClassifier(
+                    n_estimators=5, learning_rate=0.5, max_depth=depth
+                )
+                for depth in (1, 2, 3)
             ]
         is_model = has_methods("fit", "predict")
         if not (isinstance(models, Sequence) and models and all(map(is_model, models))):
@@ -74,6 +78,10 @@ class VotingClassifier(Classifier):
     def predict(self, X: ArrayLike) -> Labels:
         """Return the class that the decision rule draws from the vote."""
         best = compose(self._answers(X), self._correct, self.decide or best_class)
+        if not np.isin(best, np.arange(len(self.classes_))).all():
+            raise ValueError(
+                f"decide must return class numbers from 0 to {len(self.classes_) - 1}."
+            )
         return self.classes_[np.asarray(best, dtype=np.intp)]
 
     def _answers(self, X: ArrayLike) -> Floats:

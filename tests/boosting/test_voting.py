@@ -45,3 +45,10 @@ def test_any_corrective_operation_and_decision_rule():
 def test_a_bad_parameter_is_named(setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         VotingClassifier(**setting).fit(X, Y)
+
+
+@pytest.mark.parametrize("number", [-1, 3, 0.5])
+def test_a_decision_that_is_no_class_number_is_refused(number):
+    model = VotingClassifier(MEMBERS, decide=lambda F: np.full(len(F), number))
+    with pytest.raises(ValueError, match="decide must return class numbers"):
+        model.fit(X, Y).predict(X)
