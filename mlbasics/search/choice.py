@@ -91,6 +91,7 @@ class FastSearch(PlainSearch):
 
     @cached_property
     def _general(self) -> PlainSearch:
+        """The best search for this metric where a tree does not pay."""
         points, metric, p = self.points, self.metric, self.p
         if p and points.shape[1] == 1:
             return Line(points, metric)
@@ -98,11 +99,9 @@ class FastSearch(PlainSearch):
             return Screen(points, metric)
         if p in (1, np.inf):
             return AbsoluteScreen(points, metric, p)
-        return (
-            Angles(points, FastSearch)
-            if metric is cosine
-            else PlainSearch(points, metric)
-        )
+        if metric is cosine:
+            return Angles(points, FastSearch)
+        return PlainSearch(points, metric)
 
     @cached_property
     def _tree(self) -> KDTree:

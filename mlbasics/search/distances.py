@@ -26,7 +26,7 @@ def _within_range(metric: Norm) -> Norm:
     def guarded(u: Floats, x: Floats, **order: float) -> Floats:
         p, distances = order.get("p", 2), np.asarray(metric(u, x, **order))
         lost = (distances <= 2.0 ** (-900 / p)) | (distances == np.inf)
-        if lost.any() and (d := _where(lost, u, x)).any():
+        if lost.any() and (d := _differences(lost, u, x)).any():
             largest = np.abs(d).max(axis=-1)
             # A power of two changes no digit, but only moderate p can afford its slack.
             unit = np.ldexp(0.5, np.frexp(largest)[1]) if p < 500 else largest + 5e-324
@@ -123,7 +123,7 @@ def directions(x: Floats) -> Floats:
     return x
 
 
-def _where(marked: Bools, u: Floats, x: Floats) -> Floats:
+def _differences(marked: Bools, u: Floats, x: Floats) -> Floats:
     """Return the differences of the marked pairs."""
     if np.shape(u) != np.shape(x):
         u, x = np.broadcast_arrays(u, x)

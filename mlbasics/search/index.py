@@ -25,6 +25,15 @@ class Index:
 
     A result for all queries at once could be as large as m × ℓ. So a search takes a
     function, applies it to one block of neighbours at a time, and joins the answers.
+
+    Attributes:
+        y: Each object's class, as a number below `classes`.
+        shared: Whether objects at equal distance share their ranks.
+        repeats: The groups of equal objects; each group is one point.
+        points: The features of each point.
+        labels: The class of each point.
+        first: The earliest row of each point.
+        search: The search over the points; `method` is its class.
     """
 
     def __init__(
@@ -56,6 +65,7 @@ class Index:
         Neither the order of the rows nor the unit of the features has a say in it.
         """
         n = self.points.shape[1]
+        # Heights along a direction in which distinct points are hardly ever level.
         heights = np.einsum("ij,j->i", self.points, np.cos(np.arange(n)) / n)
         group = self.repeats.group
         return np.lexsort([group, self.y, heights[group], *keys[::-1]])
@@ -193,6 +203,7 @@ class Index:
         ties = sort_ties(query, distances, self.y.take(rows) if self.shared else rows)
         rows, counts = rows[ties], counts[ties]
         m, taken = len(pairs.block), deal(query, counts, k)
+        # What is left over after the k-th rank ties with it, and is counted by class.
         over = np.flatnonzero(taken < counts) if self.shared else taken[:0]
         cells = query[over] * self.classes + self.y[rows[over]]
         beyond = class_sums(cells, counts[over] - taken[over], (m, self.classes))

@@ -92,6 +92,7 @@ class KDTree(Search):
         return visits / len(few) / len(self.cells)
 
     def _visits(self, U: Floats, k: int, radius: float) -> Iterator[Visits]:
+        """Bound each query's radius, and find the leaves that reach within it."""
         with np.errstate(over="ignore"):
             u = np.multiply(U.T, self.scale, order="C").clip(-1e300, 1e300)
             home, gaps = self._descend(u, self.depth)
@@ -130,10 +131,11 @@ class KDTree(Search):
         return leaves.reshape(len(home), -1)
 
     def _kth(self, u: Floats, leaves: Ints, k: int) -> Floats:
+        """Bound from above each query's k-th smallest ρᵖ to its row of `leaves`."""
         limit = np.empty(len(leaves))
         order = self._by_leaf(leaves[:, 0])
         width = leaves.shape[1] * self.cells.shape[1]
-        for part in blocks(len(leaves), width, self.leaves.scale):
+        for part in blocks(len(leaves), width, self.leaves.block_scale):
             at = order[part]
             limit[at] = self.leaves.kth(u.take(at, axis=1), leaves.take(at, axis=0), k)
         return limit
@@ -177,7 +179,7 @@ class KDTree(Search):
         """Turn (query, leaf) pairs into the (query, point) pairs within the limit."""
         order = self._by_leaf(leaf)
         size, queries, points = self.cells.shape[1], [query[:0]], [query[:0]]
-        for part in blocks(len(order), size, self.leaves.scale):
+        for part in blocks(len(order), size, self.leaves.block_scale):
             asked, at = query.take(order[part]), leaf.take(order[part])
             pair, place = self.leaves.scan(u.take(asked, axis=1), limit.take(asked), at)
             queries.append(asked.take(pair))

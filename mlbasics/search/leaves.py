@@ -44,12 +44,11 @@ class Leaves:
     a leaf up. Queries `u` have the shape (n, m).
     """
 
-    scale = 1
+    block_scale = 1
     """How many times the usual number of cells one call should handle."""
 
     def __init__(self, columns: Floats, filler: Bools, p: float) -> None:
-        self.columns, self.filler, self.p = columns, filler, p
-        self.size = filler.shape[1]
+        self.columns, self.p, self.size = columns, p, filler.shape[1]
         columns[:, filler] = np.inf
 
     def kth(self, u: Floats, leaves: Ints, k: int) -> Floats:
@@ -72,9 +71,12 @@ class Leaves:
 
 
 class ScreenedLeaves:
-    """Large leaves for Euclidean distance, each a small screen with its own centre."""
+    """Large leaves for Euclidean distance, each a small screen with its own centre.
 
-    scale = 4
+    The arguments and the methods are those of `Leaves`.
+    """
+
+    block_scale = 4
 
     def __init__(self, columns: Floats, filler: Bools) -> None:
         n, count, self.size = columns.shape

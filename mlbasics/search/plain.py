@@ -58,6 +58,7 @@ class PlainSearch:
         Source: not in the thesis.
         """
         for block in blocks(len(U), len(self.points)):
+            # Only an endless window has no edge at which the last digit could decide.
             table = self.table(U[block], exact=0 if radius == np.inf else np.inf)
             limit = kth_smallest(table, k)[:, None] if k else radius
             near = np.flatnonzero(table <= limit)

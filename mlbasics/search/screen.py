@@ -81,10 +81,11 @@ class Screen(Search):
     ) -> Iterator[Screened]:
         """Yield the survivors, and note in `reach` a radius for each query put off."""
         count, n = len(self.rough), U.shape[1]
+        # Queries in a block: enough for a fast product, but a table of at most 2²⁴.
         height = min(len(U), int(np.clip(2**19 // count, min(32 + 2 * n, 512), 512)))
         height = max(1, min(height, 2**24 // count))
         space = np.empty(count * height, dtype=np.float32)
-        size = GROUP
+        size = GROUP  # smaller groups where there would be too few to bound the k-th
         while size > 1 and len(self.points) < size * max(8 * k, 64):
             size //= 2
         for start in range(0, len(U), height):

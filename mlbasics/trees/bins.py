@@ -44,7 +44,8 @@ class Bins:
         strips: The bins that histograms count, as columns of equal length.
         owners: The object that each strip describes.
         skipped: Each feature's commonest bin, if the strips leave those out.
-        pairs: Or else, for features two by two, the number `first · most + second`.
+        pairs: If no bin is skipped and bins are few, the codes of the features two by
+            two, as the number `first · most + second`.
         most: The most bins that a feature has, where there are pairs.
     """
 

@@ -45,7 +45,7 @@ class Grower:
         self.histograms = Histograms.of(bins, targets, sample)
         self.levels: list[Level] = []
         self.nodes: Codes = np.zeros(targets.shape[1:], dtype=np.uint8)
-        self.width = 1
+        self.width = 1  # how many node numbers each tree has given out
         self.last: tuple[Splits, Ints] | None = None  # with the right children
 
         # The open nodes, which may yet be split: their trees, numbers and sums.
@@ -102,6 +102,7 @@ class Grower:
         self.left = self.histograms.cumulative(at_roots, self.totals)
 
     def _scan(self) -> tuple[Ints, Floats, Packed]:
+        """Return each open node's best cut, its gain and its left sum."""
         if self.left is not None:
             return self.histograms.best_splits(self.left, self.totals, self.min_leaf)
         found, step = [], max(1, MOST_SUMS // self._sums_per_node())
@@ -117,6 +118,7 @@ class Grower:
     def _worth_splitting(self, gains: Floats) -> Bools:
         """Split wherever the targets differ: on XOR, only the second split gains."""
         worth: Bools = gains > ROUNDING
+        # These nodes can be split but gain nothing: see if their targets are all equal.
         (doubtful,) = (worth != (gains >= 0)).nonzero()
         if len(doubtful):
             slots = self._slots(self.tree[doubtful], self.number[doubtful])

@@ -49,7 +49,7 @@ def split_gains(left: Packed, total: Packed, bits: int, min_leaf: int) -> Floats
     excess *= excess
     squares = excess[0] if len(excess) == 1 else excess.sum(axis=0)
     balance = m_left * (m - m_left)
-    allowed = balance >= min_leaf * (m - min_leaf)
+    allowed = balance >= min_leaf * (m - min_leaf)  # min_leaf or more on each side
     gains: Floats = np.full(balance.shape, -1.0)
     np.divide(squares, balance, out=gains, where=allowed)
     return gains

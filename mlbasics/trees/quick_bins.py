@@ -9,6 +9,7 @@ SAMPLE = np.arange(64) * (5**0.5 - 1) / 2 % 1
 """Where in the table to look at objects: evenly spread, and in step with no period."""
 
 QUARTILES = slice(16, None, 16)
+"""The places of the three quartiles in that sample, once it is sorted."""
 
 SHIFT = 2**-1.5
 """An irrational part of a bin, which keeps edges off evenly spaced values."""
