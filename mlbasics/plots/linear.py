@@ -86,7 +86,7 @@ def plot_weight_path(
     Args:
         model: A fitted classifier.
         X: With `y`, a sample whose penalised risk is drawn as contours. The other
-            weights are held where training left them.
+            weights are held where training left them, on the scaled features.
         y: The classes of `X`.
         weights: The two j whose $w_j$ are drawn, where $w_0$ is the threshold. By
             default 1 and 2, or 0 and 1 if there is one feature.
@@ -134,7 +134,7 @@ def _risk_in_plane(
     scaler = model.scaler_ or Scaler(np.zeros(width), np.ones(width))
     objective = Objective(
         with_constant(scaler.transform(X)),
-        2.0 * codes - 1 if len(model.classes_) == 2 else codes,
+        model._targets(codes),
         model.loss_,
         PENALTIES[model.penalty] if isinstance(model.penalty, str) else model.penalty,
         model.penalty_weight_,

@@ -20,7 +20,6 @@ from mlbasics.plots.style import (
     learned,
     legend,
     line_style,
-    literal,
     mark_choice,
 )
 
@@ -95,7 +94,8 @@ def plot_margins(
         types: Each object's type; by default `object_types(M)`.
         ax: Where to draw.
     """
-    by_default, M = object_types(M), np.asarray(M, dtype=float)
+    by_default = object_types(M)  # also refuses what are no margins
+    M = np.asarray(M, dtype=float)
     types = by_default if types is None else check_answers(types, len(M))
     if not np.isfinite(M).any():
         raise ValueError("M holds no finite margin.")
@@ -150,10 +150,9 @@ def plot_prototypes(
     if isinstance(prototypes, Prototypes):
         dropped, prototypes = prototypes.noise, prototypes.prototypes
     chosen, noise = _mask(prototypes, len(plane.X)), _mask(dropped, len(plane.X))
-    ax, unnamed = axes(ax), ["_"] * len(plane.classes)
-    plane.scatter(ax, unnamed, ~chosen, alpha=0.4)
-    bold = {"s": 80, "edgecolors": INK, "linewidths": 1.2, "zorder": 4}
-    plane.scatter(ax, map(literal, plane.classes), chosen, **bold)
+    ax = axes(ax)
+    plane.scatter(ax, ~chosen, named=False, alpha=0.4)
+    plane.scatter(ax, chosen, s=80, edgecolors=INK, linewidths=1.2, zorder=4)
     if noise.any():
         ax.plot(*plane.points[noise].T, "x", color=INK, label="noise", ms=5, zorder=3)
     legend(ax)

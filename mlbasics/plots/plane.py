@@ -12,10 +12,12 @@ from numpy.typing import ArrayLike
 from mlbasics.core.arrays import Bools, Floats, Ints, Labels
 from mlbasics.core.checks import check_answers, check_features
 from mlbasics.core.parameters import check_count
-from mlbasics.plots.style import GUIDE, check_names, point_style
+from mlbasics.plots.style import GUIDE, feature_labels, literal, point_style
 
 MOST_CLASSES = 1000
 MOST_VECTOR_POINTS = 2000
+"""More points than this are drawn as pixels, which keeps an SVG small."""
+
 BISECTIONS = 5
 
 
@@ -47,9 +49,7 @@ class Plane:
                 f"{MOST_CLASSES} classes."
             )
         width = X.shape[1]
-        drawn = [f"$x_{{{j + 1}}}$" for j in range(width)]
-        if names is not None:
-            drawn = check_names("feature_names", names, width)
+        drawn = feature_labels("feature_names", names, width)
         pair = check_pair("features", features, width)
         return cls(X, classes, codes, pair, [drawn[j] for j in pair])
 
@@ -65,20 +65,23 @@ class Plane:
         return objects
 
     def scatter(
-        self, ax: Axes, labels: Iterable[str], chosen: Bools | bool = True, **style: Any
+        self, ax: Axes, chosen: Bools | bool = True, *, named: bool = True, **style: Any
     ) -> None:
-        """Draw the `chosen` objects, each class with its own colour and marker."""
+        """Draw the `chosen` objects, each class with its own colour and marker.
+
+        Only classes that are `named` enter the legend.
+        """
         area = np.clip(10_000 / len(self.X), 8, 40)
         sizes = np.broadcast_to(style.pop("s", area), len(self.X))
         style = {"edgecolors": "white", "linewidths": area / 72, "zorder": 3} | style
         points = self.points
-        for place, label in enumerate(labels):
+        for place, label in enumerate(self.classes):
             members = (self.codes == place) & chosen
             ax.scatter(
                 points[members, 0],
                 points[members, 1],
                 s=sizes[members] if np.ptp(sizes) else sizes[0],
-                label=label,
+                label=literal(label) if named else "_",
                 rasterized=len(self.X) > MOST_VECTOR_POINTS,
                 **point_style(place) | style,
             )

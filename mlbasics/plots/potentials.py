@@ -67,10 +67,10 @@ def plot_potentials(
     lead = (gamma[:, -1] - gamma[:, -2]).reshape(len(ticks), -1)
     if lead.any():
         ax.contour(*ticks.T, lead, LEVELS * lead.max(), colors="0.55", linewidths=0.5)
-    plane.scatter(ax, map(literal, plane.classes), alpha=0.6)
+    plane.scatter(ax, alpha=0.6)
     areas = 50 + 200 * (charges - 1) / max(charges.max(), 4)
     bold = {"s": areas, "edgecolors": INK, "linewidths": 1, "zorder": 4}
-    plane.scatter(ax, ["_"] * len(plane.classes), charges > 0, **bold)
+    plane.scatter(ax, charges > 0, named=False, **bold)
     legend(ax)
     return ax
 

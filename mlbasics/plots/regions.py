@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mlbasics.core.arrays import Floats, Labels
 from mlbasics.plots.plane import Plane, grid_around, shade_regions
-from mlbasics.plots.style import axes, learned, legend, literal
+from mlbasics.plots.style import axes, learned, legend
 
 
 def plot_sample(
@@ -31,7 +31,7 @@ def plot_sample(
             and returns its axes.
     """
     plane, ax = Plane.of(X, y, features, feature_names), axes(ax)
-    plane.scatter(ax, map(literal, plane.classes))
+    plane.scatter(ax)
     legend(ax)
     return ax
 
@@ -75,7 +75,7 @@ def plot_regions(
         raise ValueError("The model's answers are not classes; pass a classifier.")
     ax = axes(ax)
     shade_regions(ax, ticks, predict, plane.classes)
-    plane.scatter(ax, map(literal, plane.classes))
+    plane.scatter(ax)
     if plane.X.shape[1] > 2:
         ax.set_title("other features at their medians", loc="right", size="small")
     legend(ax)

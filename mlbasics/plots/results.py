@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from mlbasics.core.checks import as_numbers, check_answers
 from mlbasics.core.parameters import check_count
 from mlbasics.plots.plane import MOST_CLASSES
-from mlbasics.plots.style import COLOURS, INK, axes, check_names, literal
+from mlbasics.plots.style import COLOURS, INK, axes, feature_labels, literal
 
 MOST_COUNTED, MOST_NAMED = 16, 26
 
@@ -34,9 +34,7 @@ def plot_importances(
         raise ValueError(
             f"importances must hold one number per feature, not shape {values.shape}."
         )
-    labels = [f"$x_{{{j + 1}}}$" for j in range(len(values))]
-    if names is not None:
-        labels = check_names("names", names, len(values))
+    labels = feature_labels("names", names, len(values))
     order = np.argsort(-np.abs(values), kind="stable")[: check_count("top", top)]
     ax, rows = axes(ax), np.arange(len(order))
     ax.barh(rows, values[order], color=COLOURS[0])

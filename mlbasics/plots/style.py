@@ -61,6 +61,13 @@ def check_names(name: str, names: Iterable[object], count: int) -> list[str]:
     return drawn
 
 
+def feature_labels(name: str, names: Iterable[object] | None, count: int) -> list[str]:
+    """Return the features' names, ready to draw; by default x₁, x₂ and so on."""
+    if names is None:
+        return [f"$x_{{{j + 1}}}$" for j in range(count)]
+    return check_names(name, names, count)
+
+
 def legend(ax: Axes) -> None:
     """Name what is drawn: inside the axes if the list is short, else beside them."""
     handles, labels = ax.get_legend_handles_labels()
