@@ -155,3 +155,4 @@ nav:
       - manual/api/data.md
       - manual/api/studies.md
       - manual/api/plots.md
+      - manual/api/oracle.md

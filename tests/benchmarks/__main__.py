@@ -64,7 +64,7 @@ def main():
     if not rows:
         sys.exit(f"No benchmark matches {options.only!r}.")
     if options.out:
-        head = {**machine(), "threads": options.threads, "scale": options.scale}
+        head = machine() | {k: vars(options)[k] for k in ("threads", "scale", "only")}
         lines = ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
         text = f'{{"machine": {json.dumps(head)}, "rows": [\n{lines}\n]}}\n'
         options.out.write_text(text, encoding="utf-8")

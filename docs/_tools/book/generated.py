@@ -13,6 +13,7 @@ from book.sources import source_links, source_tables
 
 # The manual describes these two from the user's side.
 _NOT_IN_API = {"commands", "oracle"}
+_BUT_IN_API = {"mlbasics.oracle.checking", "mlbasics.oracle.verdict"}
 
 
 def api_link(code: Definition) -> str:
@@ -81,7 +82,8 @@ def api_pages(catalogue: Catalogue) -> dict[str, str | bytes]:
     for module in sorted(modules, key=lambda name: name not in estimators):
         file = modules[module]
         package = file.parts[1]
-        if len(file.parts) < 3 or package in _NOT_IN_API:
+        hidden = package in _NOT_IN_API and module not in _BUT_IN_API
+        if len(file.parts) < 3 or hidden:
             continue
         heading = _entry(f"mlbasics.{package}", heading_level=1, members=False)
         # A private name is listed if it carries an equation, which links to it.
