@@ -98,9 +98,9 @@ nav:
       - 3. Linear classifiers:
           - linear/classifier.md
           - linear/losses.md
+          - linear/gradient-descent.md
           - linear/many-classes.md
           - linear/penalties.md
-          - linear/gradient-descent.md
           - linear/sgd.md
           - linear/presentation.md
           - linear/shaking.md

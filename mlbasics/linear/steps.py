@@ -19,7 +19,7 @@ def gradient_step(w: Floats, g: Floats, rate: float) -> Floats:
 def add_momentum(velocity: Floats, g: Floats, momentum: float) -> Floats:
     r"""Keep a share $\mu$ of the last direction; the step then follows $v$.
 
-    $$ v := \mu v + g \tag{3.14} $$
+    $$ v := \mu v + g, \quad w := w - \eta\, v \tag{3.14} $$
 
     Source: not in the thesis.
     """
