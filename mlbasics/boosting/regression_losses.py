@@ -7,6 +7,7 @@ import numpy as np
 
 from mlbasics.core.arrays import Floats
 from mlbasics.core.losses import Loss
+from mlbasics.core.own_losses import try_loss
 from mlbasics.core.parameters import check_number, has_methods, resolve
 
 
@@ -90,4 +91,7 @@ def regression_loss(loss: str | Loss, y: Floats) -> Loss:
     own = "an object with value(f, y) and gradient(f, y)"
     is_loss = has_methods("value", "gradient")
     made = resolve("loss", loss, REGRESSION_LOSSES, own, is_loss)
-    return made(y) if isinstance(loss, str) else loss
+    if isinstance(loss, str):
+        return made(y)
+    try_loss(loss, np.zeros_like(y[:3]), y[:3])
+    return loss

@@ -1,5 +1,7 @@
 """Check the derivative of a loss of your own against its values."""
 
+from typing import Any, cast
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,6 +10,7 @@ from mlbasics.core.checks import as_numbers
 from mlbasics.core.loss_classifier import classification_loss
 from mlbasics.core.losses import Loss
 from mlbasics.core.margin_losses import MarginLoss
+from mlbasics.core.own_losses import try_loss
 
 KNOWN_SLIPS = {
     -1.0: "the sign is wrong",
@@ -39,6 +42,8 @@ def check_gradient(
 ) -> float:
     """Compare a loss's derivative with finite differences of its values.
 
+    A `curvature`, if it has one, is compared with differences of the derivative.
+
     Args:
         loss: An object with `value(M)` and `derivative(M)`, or with `value(f, y)` and
             `gradient(f, y)`.
@@ -61,15 +66,31 @@ def check_gradient(
     if of_margin and f.shape[1:] in [(1,), (2,)]:
         raise ValueError("With two classes, f holds one score for each object.")
 
-    returned = np.asarray(checked.gradient(f.copy(), y.copy()))
-    shapes = np.shape(checked.value(f.copy(), y.copy())), returned.shape
-    if shapes != ((len(f),), f.shape):
-        raise AssertionError(
-            f"The values and the derivatives must have the shapes {(len(f),)} and "
-            f"{f.shape}, one for each object, not {shapes[0]} and {shapes[1]}."
+    try_loss(checked, f, y)
+    slope = numerical_gradient(checked, f, y, step=1e-6)
+    error = _compare(
+        "derivative", checked.gradient(f, y), slope, f, y, tolerance, of_margin
+    )
+    if hasattr(getattr(checked, "loss", checked), "curvature") and f.ndim == 1:
+        bend = (checked.gradient(f + 1e-6, y) - checked.gradient(f - 1e-6, y)) / 2e-6
+        returned = cast(Any, checked).curvature(f, y)
+        error = max(
+            error, _compare("curvature", returned, bend, f, y, tolerance, of_margin)
         )
+    return error
 
-    expected = numerical_gradient(checked, f, y, step=1e-6)
+
+def _compare(
+    name: str,
+    returned: Floats,
+    expected: Floats,
+    f: Floats,
+    y: Targets,
+    tolerance: float,
+    of_margin: bool,
+) -> float:
+    """Return the largest relative error, or raise one that says where it is."""
+    returned = np.broadcast_to(returned, f.shape)
     size = np.abs(expected) + np.median(np.abs(expected)) + 1e-4
     errors = np.nan_to_num(np.abs(returned - expected) / size, nan=np.inf)
     worst = np.unravel_index(errors.argmax(), f.shape)
@@ -83,11 +104,11 @@ def check_gradient(
     ]
     place, sign = f"f = {f[worst]:.4g}, y = {y[worst[0]]:g}", 1.0
     if of_margin and f.ndim == 1:  # speak of L′(M), as the user wrote it
-        sign = float(y[worst])
-        place = f"M = {sign * f[worst]:.4g}"
+        place = f"M = {y[worst] * f[worst]:.4g}"
+        sign = float(y[worst]) if name == "derivative" else 1.0
     raise AssertionError(
-        f"At {place} the derivative is given as {sign * returned[worst]:.6g}, but the "
-        f"values change at the rate {sign * expected[worst]:.6g}.{''.join(slips)}"
+        f"At {place} the {name} is given as {sign * returned[worst]:.6g}, but finite "
+        f"differences give {sign * expected[worst]:.6g}.{''.join(slips)}"
     )
 
 

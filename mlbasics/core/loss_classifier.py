@@ -11,6 +11,7 @@ from mlbasics.core.arrays import Floats, Ints, Targets
 from mlbasics.core.estimator import Classifier
 from mlbasics.core.losses import CrossEntropy, Loss, OneVsRest, RivalMargin, TwoClass
 from mlbasics.core.margin_losses import MARGIN_LOSSES, Logistic, MarginLoss
+from mlbasics.core.own_losses import check_direction, try_loss
 from mlbasics.core.parameters import check_choice, has_methods, resolve
 from mlbasics.core.probabilities import softmax, softplus
 
@@ -86,7 +87,11 @@ class LossClassifier(Classifier):
         """Check the sample, set `classes_` and `loss_`, and encode y for that loss."""
         X, codes = self._training_sample(X, y)
         self.loss_ = classification_loss(self.loss, len(self.classes_), self.multiclass)
-        return X, self._targets(codes)
+        y = self._targets(codes)
+        try_loss(self.loss_, np.zeros((len(y[:3]), *self._score_shape())), y[:3])
+        if self.loss_ is not self.loss and not isinstance(self.loss, str):
+            check_direction(cast(MarginLoss, self.loss))
+        return X, y
 
     def _score_shape(self) -> tuple[int, ...]:
         """Return the shape of one object's f: a number, or one for each class."""

@@ -60,6 +60,8 @@ def resolve(
         return named[value]
     if not isinstance(value, str) and fits(value):
         return cast(Part, value)
+    if isinstance(value, type):
+        raise ValueError(f"{name} must be an object, not a class: {value.__name__}().")
     raise ValueError(f"{name} must be one of {list(named)} or {own}, not {value!r}.")
 
 

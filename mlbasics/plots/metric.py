@@ -17,7 +17,6 @@ from mlbasics.plots.style import (
     INK,
     axes,
     by_name,
-    learned,
     legend,
     line_style,
     mark_choice,
@@ -36,7 +35,12 @@ def plot_loo(curve: Curve, *, ax: Axes | None = None) -> Axes:
             were empty, a second line counts those as errors too.
         ax: Where to draw.
     """
-    order = np.argsort(learned(curve, "values", "leave-one-out curve"))
+    if not isinstance(curve, Curve):
+        raise ValueError(
+            "plot_loo takes a leave-one-out curve: the result of loo_k or loo_h, or "
+            'the loo_ of a model fitted with k="loo" or h="loo".'
+        )
+    order = np.argsort(curve.values)
     ax, name, values = axes(ax), curve.parameter, curve.values[order]
     marker = "." if len(values) <= 60 else ""
     ax.plot(values, curve.errors[order], label="errors", marker=marker, **line_style(0))
@@ -131,7 +135,7 @@ def plot_prototypes(
     y: ArrayLike,
     prototypes: Prototypes | ArrayLike,
     *,
-    features: Sequence[int] = (0, 1),
+    features: Sequence[int | str] = (0, 1),
     feature_names: Iterable[object] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -141,7 +145,7 @@ def plot_prototypes(
         X: The objects.
         y: Their classes.
         prototypes: The result of `stolp`, or just the rows of the prototypes.
-        features: The two columns to draw, counted from 0.
+        features: The two columns to draw, by name or counted from 0.
         feature_names: A name for each column; by default a data frame's own.
         ax: Where to draw.
     """

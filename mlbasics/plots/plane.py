@@ -36,7 +36,7 @@ class Plane:
         cls,
         X: ArrayLike,
         y: ArrayLike,
-        features: Sequence[int],
+        features: Sequence[int | str],
         names: Iterable[object] | None,
     ) -> Self:
         """Check the sample. Without `names`, a data frame's columns name the axes."""
@@ -50,7 +50,11 @@ class Plane:
             )
         width = X.shape[1]
         drawn = feature_labels("feature_names", names, width)
-        pair = check_pair("features", features, width)
+        places = [
+            drawn.index(literal(j)) if isinstance(j, str) and literal(j) in drawn else j
+            for j in np.array(features, dtype=object, ndmin=1).tolist()
+        ]
+        pair = check_pair("features", places, width)
         return cls(X, classes, codes, pair, [drawn[j] for j in pair])
 
     @property

@@ -29,7 +29,7 @@ def plot_potentials(
     X: ArrayLike,
     y: ArrayLike,
     *,
-    features: Sequence[int] = (0, 1),
+    features: Sequence[int | str] = (0, 1),
     feature_names: Iterable[object] | None = None,
     ax: Axes | None = None,
 ) -> Axes:

@@ -16,7 +16,7 @@ def plot_sample(
     X: ArrayLike,
     y: ArrayLike,
     *,
-    features: Sequence[int] = (0, 1),
+    features: Sequence[int | str] = (0, 1),
     feature_names: Iterable[object] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -25,7 +25,7 @@ def plot_sample(
     Args:
         X: The objects, of shape (ℓ, n).
         y: Their classes.
-        features: The two columns to draw, counted from 0.
+        features: The two columns to draw, by name or counted from 0.
         feature_names: A name for each column; by default a data frame's own.
         ax: Where to draw; by default in a new figure. Every plot takes this argument
             and returns its axes.
@@ -41,7 +41,7 @@ def plot_regions(
     X: ArrayLike,
     y: ArrayLike,
     *,
-    features: Sequence[int] = (0, 1),
+    features: Sequence[int | str] = (0, 1),
     feature_names: Iterable[object] | None = None,
     resolution: int = 200,
     ax: Axes | None = None,
@@ -55,7 +55,7 @@ def plot_regions(
         model: Any fitted classifier with `predict`.
         X: The objects to draw, with all the model's features.
         y: Their classes.
-        features: The two columns to draw, counted from 0.
+        features: The two columns to draw, by name or counted from 0.
         feature_names: A name for each column; by default a data frame's own.
         resolution: The number of points tried along each axis.
         ax: Where to draw.

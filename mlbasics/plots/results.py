@@ -29,6 +29,8 @@ def plot_importances(
         top: The most bars to draw.
         ax: Where to draw.
     """
+    if hasattr(importances, "fit"):
+        raise ValueError("Pass the model's feature_importances_, not the model.")
     values = as_numbers(importances, "importances")
     if values.ndim != 1 or not values.size:
         raise ValueError(

@@ -27,7 +27,6 @@ def test_central_difference_of_a_cube():
         (lambda M: -1 / (1 + np.exp(M)), "1/ln 2 is missing"),
         (lambda M: -np.exp(-M), r"At M = -5.\d+ the derivative is given as -3"),
         (lambda M: M * np.nan, "given as nan"),
-        (lambda M: np.ones((len(M), 1)), "must have the shapes"),
     ],
 )
 def test_a_wrong_derivative_is_named(derivative, message):

@@ -13,6 +13,7 @@ from mlbasics.core.margin_losses import MARGIN_LOSSES
 from mlbasics.linear.activation import Activated
 from mlbasics.linear.classifier import SGDClassifier
 
+PEERS_GAMMA = 0.5 / math.log(2)  # scikit-learn's default penalty, in bits
 PLAIN = {"scale": False, "precondition": False, "decay": False}
 
 
@@ -75,8 +76,9 @@ def test_the_full_batch_is_gradient_descent():
 @pytest.mark.parametrize("seed", range(3))
 def test_defaults_reach_the_optimum_of_logistic_regression(classes, seed):
     X, y = sample(classes, 2000, seed)
-    peer = LogisticRegression(C=1 / math.log(2), tol=1e-8).fit(scale(X), y)
-    ours = log_loss(y, SGDClassifier(random_state=seed).fit(X, y).predict_proba(X))
+    peer = LogisticRegression(tol=1e-8).fit(scale(X), y)
+    model = SGDClassifier(penalty_weight=PEERS_GAMMA, random_state=seed)
+    ours = log_loss(y, model.fit(X, y).predict_proba(X))
     assert ours == pytest.approx(log_loss(y, peer.predict_proba(scale(X))), rel=0.005)
 
 
@@ -86,11 +88,12 @@ def test_defaults_come_near_the_optimum_where_classes_are_steep():
     y = np.digitize(X[:, 0] + 0.2 * rng.normal(size=2000), [-1.2, -0.6, 0, 0.6, 1.2])
 
     def risk(model):
-        penalty = 0.5 * np.sum(model.coef_**2) / len(y)
+        penalty = PEERS_GAMMA * np.sum(model.coef_**2) / len(y)
         return log_loss(y, model.predict_proba(X)) / math.log(2) + penalty
 
-    peer = LogisticRegression(C=1 / math.log(2), max_iter=1000)
-    assert risk(SGDClassifier().fit(X, y)) < 1.02 * risk(peer.fit(X, y))
+    peer = LogisticRegression(max_iter=1000)
+    model = SGDClassifier(penalty_weight=PEERS_GAMMA)
+    assert risk(model.fit(X, y)) < 1.02 * risk(peer.fit(X, y))
 
 
 @pytest.mark.parametrize("loss", [*MARGIN_LOSSES, Activated()])
