@@ -82,7 +82,8 @@ def _guess(raw: bytearray, code_pages: list[str]) -> str:
         cp_isolation=UNICODE + code_pages,
         preemptive_behaviour=False,
     )
-    return min((fit.encoding for fit in fitting), key="utf_8".__ne__, default="")
+    encodings = [fit.encoding for fit in fitting] or [""]
+    return "utf_8" if "utf_8" in encodings else encodings[0]
 
 
 def _is_legible(text: Text) -> bool:

@@ -38,7 +38,7 @@ class Votes:
     @property
     def only_names(self) -> bool:
         """Whether the row is surely not data: names, units or a title."""
-        return self.words_over_numbers > 0 == self.numbers + self.returning_words
+        return self.words_over_numbers > 0 and self.numbers + self.returning_words == 0
 
 
 def vote(row: Row, below: list[Row]) -> Votes:

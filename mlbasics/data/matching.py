@@ -11,7 +11,7 @@ from mlbasics.data.identifiers import is_id_name
 from mlbasics.data.table import Table
 
 
-def match_columns(test: Table, train: Table, target: int | None) -> dict[int, int]:
+def match_columns(test: Table, train: Table, target: int) -> dict[int, int]:
     """Map the training table's columns to those of `test`, as far as it has them."""
     width, own = len(train.names), len(test.names)
     if train.has_header and test.has_header:
@@ -27,7 +27,10 @@ def match_columns(test: Table, train: Table, target: int | None) -> dict[int, in
     features = [j for j in range(width) if j != target]
     # Without names only the order tells, and only an extra first column can be an id.
     numbered = own > 1 and _counts_up(test.cells(0)) and not _counts_up(train.cells(0))
-    for extra in (1, 0) if numbered else (0, int(len(set(test.cells(0))) == len(test))):
+    extras = [1, 0] if numbered else [0]
+    if not numbered and len(set(test.cells(0))) == len(test):
+        extras.append(1)
+    for extra in extras:
         for columns in (range(width), features):
             if len(columns) + extra == own:
                 return {j: k + extra for k, j in enumerate(columns)}

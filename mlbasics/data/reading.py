@@ -16,6 +16,7 @@ from mlbasics.data.options import SEPARATORS, Options
 from mlbasics.data.splitting import (
     NO_SEPARATOR,
     Row,
+    begins_with,
     find_separator,
     split_rows,
     usual_width,
@@ -43,8 +44,9 @@ def read_table(
         labels: The classes, when this file holds answers.
     """
     options = options or Options()
-    inherited = like and like.encoding not in (None, *UNICODE)
-    code_pages = [str(like.encoding)] if like and inherited else CODE_PAGES
+    code_pages = CODE_PAGES
+    if like and like.encoding and like.encoding not in UNICODE:
+        code_pages = [like.encoding]  # the training file has settled which it is
     text = read_text(Path(path), options.encoding, code_pages)
     skip = ("sep=", *options.skip)
     known = {fold(label) for label in labels}
@@ -63,9 +65,12 @@ def read_table(
             f"{text.source} was read as {text.encoding}; if its words look wrong, pass "
             "--encoding."
         )
-    start = layout.find_start(
-        head, HeaderJudge(text.source, options.header, like, known)
-    )
+    for prefix in options.skip:
+        count = sum(begins_with(line, prefix) for line in text)
+        layout.notes.append(
+            f"{text.source}: {option('skip', prefix)} left out {count:,} line(s)."
+        )
+    start = layout.find_start(HeaderJudge(text.source, options.header, like, known))
     columns, lines = _by_columns(layout.data_rows(chain(head[start:], rows)))
     if not lines:
         raise ValueError(f"{text.source} has no rows of data.")
@@ -107,8 +112,9 @@ class _Layout:
     def padded(self, cells: list[str]) -> list[str]:
         return [cell.strip() for cell in (cells + [""] * self.width)[: self.width]]
 
-    def find_start(self, head: list[Row], is_header: HeaderJudge) -> int:
+    def find_start(self, is_header: HeaderJudge) -> int:
         """Set the header, and return the place in `head` of the first row of data."""
+        head = self.head
         above: list[Row] = []
         for start, row in enumerate(head):
             below = [r for r in head[start + 1 :] if r.cells != row.cells]

@@ -19,7 +19,8 @@ def linear(X: Floats) -> Bools:
 
     Source: paper §3.
     """
-    return np.greater(X.sum(axis=1), 0)
+    inside: Bools = X.sum(axis=1) > 0
+    return inside
 
 
 def polyhedron(X: Floats) -> Bools:
@@ -29,7 +30,9 @@ def polyhedron(X: Floats) -> Bools:
 
     Source: paper §3.
     """
-    return np.less(np.abs(X).sum(axis=1), X.shape[1] / 2)
+    D = X.shape[1]
+    inside: Bools = np.abs(X).sum(axis=1) < D / 2
+    return inside
 
 
 def parabola(X: Floats) -> Bools:
@@ -39,7 +42,9 @@ def parabola(X: Floats) -> Bools:
 
     Source: paper §3.
     """
-    return np.greater(X[:, 0], np.sum(X[:, 1:] ** 2, axis=1) / X.shape[1])
+    D = X.shape[1]
+    inside: Bools = X[:, 0] > np.sum(X[:, 1:] ** 2, axis=1) / D
+    return inside
 
 
 def ball(X: Floats) -> Bools:
@@ -49,7 +54,9 @@ def ball(X: Floats) -> Bools:
 
     Source: paper §3.
     """
-    return np.less(np.sum(X**2, axis=1), X.shape[1] / 3)
+    D = X.shape[1]
+    inside: Bools = np.sum(X**2, axis=1) < D / 3
+    return inside
 
 
 SHAPES: dict[str, Shape] = {s.__name__: s for s in (ball, linear, polyhedron, parabola)}
