@@ -34,7 +34,7 @@ def judge(task: Task, ask: Ask, settings: Settings, live: bool = True) -> Verdic
         return failure(task, least, "")
     trials = [trial for trial in trials if not trial.case.trap]
     if live:
-        alike = [trial for trial in failures if trial.kind == least.kind]
-        least = shrink(task, [trial for trial in alike if trial in trials], attempt)
+        alike = [t for t in failures if t.kind == least.kind and not t.case.trap]
+        least = shrink(task, alike, attempt)
     mistake = name_mistake(task, [least, *trials], settings.tolerance)
     return failure(task, least, mistake)

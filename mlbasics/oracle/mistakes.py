@@ -5,6 +5,7 @@ A known mistake is the task's loop form with a few words of its source replaced.
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -20,7 +21,7 @@ AGREEMENT = 0.65
 @functools.cache
 def mistaken_loop(task: Task, name: str) -> Callable[..., Any]:
     """Return the task's loop form with the named mistake in it."""
-    source = inspect.getsource(inspect.getmodule(type(task).loop) or type(task).loop)
+    source = inspect.getsource(sys.modules[type(task).loop.__module__])
     for right, wrong in task.mistakes[name].items():
         source = source.replace(right, wrong)
     names: dict[str, Callable[..., Any]] = {}
@@ -32,7 +33,6 @@ def name_mistake(task: Task, trials: list[Trial], tolerance: float) -> str:
     """Return the known mistake that fails and passes with the same answers, if any."""
     failed = [trial for trial in trials if trial.fault == WRONG][:WITNESSES]
     passed = [trial for trial in trials if not trial.fault][: 2 * WITNESSES]
-
     if not failed:
         return ""
 

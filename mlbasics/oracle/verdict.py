@@ -49,7 +49,8 @@ def failure(task: Task, trial: Trial, mistake: str) -> Verdict:
     facts = {}
     if trial.objection:
         mistake = mistake or trial.objection.mistake
-        facts["Expected"], facts["Returned"], _ = trial.objection
+        facts["Expected"] = trial.objection.expected
+        facts["Returned"] = trial.objection.returned
         facts["Also right"] = task.freedom
     facts["Likely mistake"] = mistake
     facts["Numerical trap"] = trial.case.trap

@@ -47,9 +47,8 @@ class ClassesInTurnOrder(ChanceTask):
 
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
         count = 2 + number
-        return samples.classes(rng, 4 * count + number, count, 2), first_seed(
-            rng, number
-        )
+        y = samples.classes(rng, 4 * count + number, count, 2)
+        return y, first_seed(rng, number)
 
     def objections(
         self, arguments: Arguments, draws: Floats, tolerance: float
@@ -85,9 +84,8 @@ class LossWeightedOrder(ChanceTask):
     ) -> Iterator[Objection]:
         yield from _not_rows(draws)
         losses, presented = np.array(arguments["losses"]), draws.ravel()
-        inverse = np.sum(presented == losses.argmin()) > 2 * np.sum(
-            presented == losses.argmax()
-        )
+        of_least = np.sum(presented == losses.argmin())
+        inverse = of_least > 2 * np.sum(presented == losses.argmax())
         mistake = "small losses come up more often, as the thesis is misprinted"
         for row, share in enumerate(losses / losses.sum()):
             yield from _wrong_share(presented, row, share, mistake if inverse else "")

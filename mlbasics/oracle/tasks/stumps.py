@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlbasics.core.arrays import Floats
+from mlbasics.core.arrays import Floats, Ints
 from mlbasics.oracle import samples
 from mlbasics.oracle.answers import Answer
 from mlbasics.oracle.loops import Matrix, Vector, boosting
@@ -37,7 +37,7 @@ STUMP_MISTAKES = {
 class Splits(NamedTuple):
     """Every way to split a sample, with one entry for each in every field."""
 
-    feature: Any
+    feature: Ints
     low: Floats
     high: Floats
     fitted: Floats
