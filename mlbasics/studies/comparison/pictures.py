@@ -24,7 +24,8 @@ def plot_selection(selection: Selection, *, ax: Axes | None = None) -> Axes:
             [*rates], [*rates.values()], marker=".", label=label, **line_style(place)
         )
     ax.axvline(len(selection.columns), color="0.6", linewidth=1, label="chosen")
-    ticks = [m for m in (1, 2, 3, 5, 10, 20, 50, 100, 1000) if m <= max(rates)]
+    most = max(map(max, selection.error_rates.values()))
+    ticks = [m for m in (1, 2, 3, 5, 10, 20, 50, 100, 1000) if m <= most]
     ax.set(xscale="log", xlabel="columns kept", ylabel="leave-one-out error rate")
     ax.set_xticks(ticks, map(str, ticks))
     ax.set_xticks([], minor=True)

@@ -9,11 +9,11 @@ from tqdm import tqdm
 DELAY = 1
 """The seconds of work after which the bar appears."""
 
-Tick: TypeAlias = Callable[..., None]
-"""Called after each step of some long work; its arguments are ignored."""
+Tick: TypeAlias = Callable[[], object]
+"""Called after each step of some long work."""
 
 
-def silent(*_: object) -> None:
+def silent() -> None:
     """Show no progress."""
 
 
@@ -25,12 +25,13 @@ class Progress:
         self.reached = 0.0
 
     def stage(self, name: str, points: float, steps: int) -> Tick:
-        """Begin a stage of at most `steps` steps; the last one may have ended early."""
+        """Begin a stage of at most `steps` steps, which share its `points`."""
         self.bar.set_description_str(name, refresh=False)
+        # The stage before may have ended early; catch up with its end.
         self.bar.update(min(self.reached, 100) - self.bar.n)
         self.reached += points
         end = min(self.reached, 100)
-        return lambda *_: silent(self.bar.update(min(points / steps, end - self.bar.n)))
+        return lambda: self.bar.update(min(points / steps, end - self.bar.n))
 
 
 @contextmanager

@@ -148,7 +148,6 @@ def halve_columns(
         m //= 2
         counts[m] = errors(m)
     best = minimise_risk(sorted(counts), counts.__getitem__)
-    better = best < everything and clearly_fewer(
-        counts[best], counts[everything], tested
-    )
-    return ranking[:best] if better else ranking
+    if best < everything and clearly_fewer(counts[best], counts[everything], tested):
+        return ranking[:best]
+    return ranking

@@ -11,6 +11,7 @@ from mlbasics.core.estimator import Classifier, clone
 from mlbasics.core.parameters import check_count
 from mlbasics.data.contest import contest_table
 from mlbasics.data.encoder import Features, encode, encode_as_thesis
+from mlbasics.data.labels import NO_LABEL
 from mlbasics.data.loading import load_problem
 from mlbasics.data.options import Options
 from mlbasics.data.problem import Problem, Sample
@@ -71,7 +72,7 @@ def run_study(
     # Rows without labels are predicted by models that have seen the held-out part too.
     unlabelled = None if problem.test is problem.scored else problem.test
     if unlabelled is not None:
-        everything = problem.table.take(problem.table.y >= 0)
+        everything = problem.table.take(problem.table.y != NO_LABEL)
         final = features_of(everything, unlabelled)
 
     def outcome(name: str, plan: Plan, began: float, points: float) -> Outcome:
