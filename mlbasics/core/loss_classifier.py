@@ -69,7 +69,8 @@ class LossClassifier(Classifier):
         """`predict_proba(X)` returns class probabilities, if the loss defines them."""
         loss = MARGIN_LOSSES.get(self.loss) if isinstance(self.loss, str) else self.loss
         log_odds = getattr(loss, "log_odds", None)
-        if log_odds is None or self.multiclass == "margin":
+        two_classes = len(getattr(self, "classes_", ())) == 2
+        if log_odds is None or (self.multiclass == "margin" and not two_classes):
             raise AttributeError(
                 f"loss={self.loss!r} with multiclass={self.multiclass!r} gives no "
                 "probabilities; the defaults do."

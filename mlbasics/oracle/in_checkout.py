@@ -13,5 +13,5 @@ import pytest
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     """Load the oracle's plugin if pytest was started in a checkout."""
     folders = [Path.cwd(), *Path.cwd().parents]
-    if any((folder / "tests/oracle/test_zoo.py").is_file() for folder in folders):
+    if any((folder / "mlbasics/oracle/plugin.py").is_file() for folder in folders):
         pluginmanager.import_plugin("mlbasics.oracle.plugin")

@@ -218,6 +218,7 @@ def test_probabilities_exist_only_where_the_loss_defines_them():
     X, y = sample(3)
     assert not hasattr(SGDClassifier("hinge"), "predict_proba")
     assert not hasattr(SGDClassifier(multiclass="margin"), "predict_proba")
+    assert hasattr(SGDClassifier(multiclass="margin").fit(X, y == 0), "predict_proba")
     model = SGDClassifier("exponential").fit(X, y)
     p = 1 / (1 + np.exp(-2 * model.decision_function(X)))
     assert_allclose(model.predict_proba(X), p / p.sum(axis=1, keepdims=True))
