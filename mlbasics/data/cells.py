@@ -4,10 +4,16 @@ import math
 import re
 import shlex
 import unicodedata
+from collections.abc import Collection
+from itertools import islice
 
-MISSING = frozenset(
-    {"", "?", "NA", "na", "N/A", "n/a", "N/a", "NaN", "nan", "NAN", "NULL", "null"}
-    | {"<NA>", "NaT", "\\N", "н/д", "Н/Д", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!"}
+# These may also be names: NA is North America. `--categories` keeps them.
+MISSING_WORDS = frozenset(
+    {"NA", "na", "N/A", "n/a", "N/a", "NaN", "nan", "NAN", "NULL", "null", "н/д", "Н/Д"}
+)
+MISSING = (
+    MISSING_WORDS
+    | {"", "?", "<NA>", "NaT", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!"}
     | {"#REF!", "#NAME?", "#NULL!", "#Н/Д", "#ДЕЛ/0!", "#ЗНАЧ!", "#ЧИСЛО!"}
 )
 # Among words these may be real values: "None" is a fair answer to "Which pet?".
@@ -27,13 +33,14 @@ _WITH_UNIT = re.compile(
     r"([+\-−]?)([$€£¥₽]?) ?([+\-−]?[.,]?\d(?:[\d.,\s]*\d)?)"
     r"\s?([^\d\s.,+\-][^\d]{0,11})?"
 )
-_MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|янв|фев|ма[рйя]|апр|ию[нл]"
-_MONTH += r"|авг|сен|окт|ноя|дек)[^\W\d]*\.?"
+_MON = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|янв|фев|ма[рйя]|апр|ию[нл]"
+_MON += r"|авг|сен|окт|ноя|дек)"
+_MONTH = rf"{_MON}[^\W\d]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[+-][\d:]{2,5}))?"
 DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}"
-    rf"|\d\d?[- ]{_MONTH},?[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:,?[T ]{_TIME})?"
-    rf"|{_TIME}",
+    rf"|\d\d?[-./ ]{_MONTH},?[-./ ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
+    rf"(?: ?г\.?| года)?(?:,?[T ]{_TIME})?|\d\d?[-./ ]{_MON}\.?|{_TIME}",
     re.IGNORECASE,
 )
 
@@ -89,6 +96,12 @@ def fold_name(name: str) -> str:
 def shown(cell: str) -> str:
     """Quote a user's text for a message: on one line, and not too long."""
     return repr(cell if len(cell) <= 40 else cell[:39] + "…")
+
+
+def listed(cells: Collection[str], most: int = 8) -> str:
+    """Quote the first few of several texts, and count the rest."""
+    rest = f" and {len(cells) - most:,} more" if len(cells) > most else ""
+    return ", ".join(map(shown, islice(cells, most))) + rest
 
 
 def option(name: str, value: str) -> str:

@@ -9,7 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlbasics.core.arrays import Bools, Ints
-from mlbasics.data.cells import DATE, MISSING, fold, is_hex, option, shown
+from mlbasics.data.cells import (
+    DATE,
+    MISSING,
+    fold,
+    is_hex,
+    is_number,
+    listed,
+    option,
+    shown,
+    split_unit,
+)
 from mlbasics.data.numerals import Numerals, mark_doubt, read_numerals
 from mlbasics.data.options import Options
 from mlbasics.data.table import Table
@@ -69,14 +79,18 @@ def read_column(table: Table, j: int, options: Options, kind: str | None) -> Col
     if kind is None and _holds_codes(table, j, options):
         return replace(_categories(table, j, options), kind=CODES)
     numerals = read_numerals(table, j, options)
-    if kind == NUMBERS or not numerals.words or _words_are_strays(numerals):
+    if kind == NUMBERS or not numerals.words:
         return _numbers(table, j, numerals)
-    column = _categories(table, j, options)
     sample = list(islice(numerals.words, 200))
     dates = list(filter(DATE.fullmatch, sample))
-    if 2 * len(dates) > len(sample):
+    dated, mixed = 2 * len(dates) > len(sample), not np.isnan(numerals.values).all()
+    # Dates among numbers are often numbers that a spreadsheet has spoiled.
+    if (mixed or not dated) and _words_are_strays(numerals):
+        raise _stray_words(table, j, numerals)
+    column = _categories(table, j, options)
+    if dated:
         return column.left_out(f"dates or times, such as {shown(dates[0])}")
-    if not np.isnan(numerals.values).all():
+    if mixed:
         return replace(column, remark=f"numbers and words such as {shown(sample[0])}")
     return column
 
@@ -84,8 +98,17 @@ def read_column(table: Table, j: int, options: Options, kind: str | None) -> Col
 def read_column_like(table: Table, j: int, options: Options, like: Column) -> Column:
     """Read column `j` of a test table as the training column `like` was read."""
     if like.kind == NUMBERS:
-        column = _numbers(table, j, read_numerals(table, j, options, like.unit))
-        return replace(column, name=like.name)
+        numerals = read_numerals(table, j, options, like.unit)
+        for word in numerals.words:
+            digits, unit = split_unit(word)
+            if unit and is_number(digits):
+                usual = f"in {shown(like.unit)}" if like.unit else "with no unit"
+                raise ValueError(
+                    f"{table.place(table.cells(j).index(word), j)}: {shown(word)} has "
+                    f"a unit, but training had numbers {usual}; write both tables in "
+                    f"one unit, or pass {option('drop', like.name)}."
+                )
+        return replace(_numbers(table, j, numerals), name=like.name)
     cells = table.cells(j)
     spelling = known_spellings(cells, like.levels, options.missing)
     levels = tuple(dict.fromkeys((*like.levels, *spelling.values())))
@@ -95,24 +118,37 @@ def read_column_like(table: Table, j: int, options: Options, like: Column) -> Co
 def _numbers(table: Table, j: int, numerals: Numerals) -> Column:
     unit = numerals.unit and f" in {shown(numerals.unit)}"
     if numerals.words:
-        word = next(iter(numerals.words))
-        raise ValueError(
-            f"{table.place(table.cells(j).index(word), j)}: {shown(word)} stands in a "
-            f"column of numbers{unit}. Mend it, count it as missing with "
-            f"{option('missing', word)}, or pass "
-            f"{option('categories', table.names[j] or str(j))}."
-        )
+        raise _stray_words(table, j, numerals)
     if numerals.mark is None:
         raise mark_doubt(table, j)
     remark = (unit + " with a decimal comma" * (numerals.mark == ",")).strip()
     return Column(table.names[j], NUMBERS, numerals.values, (), numerals.unit, remark)
 
 
+def _stray_words(table: Table, j: int, numerals: Numerals) -> ValueError:
+    """Return the error for words among numbers, with each option that settles it."""
+    first, *others = words = list(numerals.words)
+    name = table.names[j] or str(j)
+    remedies = [f"{option('categories', name)} or {option('drop', name)}"]
+    if len(words) <= 8:
+        missing = " ".join(option("missing", word) for word in words)
+        remedies.insert(0, f"{missing} (no value)")
+        if j == 0:
+            skip = " ".join(option("skip", word) for word in words)
+            remedies.insert(0, f"{skip} (not a row of data)")
+    unit = numerals.unit and f" in {shown(numerals.unit)}"
+    also = f", with {listed(others)}" if others else ""
+    return ValueError(
+        f"{table.place(table.cells(j).index(first), j)}: {shown(first)} stands in a "
+        f"column of numbers{unit}{also}. Mend the table, or pass {', '.join(remedies)}."
+    )
+
+
 def _categories(
     table: Table, j: int, options: Options, exactly: bool = False
 ) -> Column:
     cells = table.cells(j)
-    spelling = usual_spellings(cells, options.missing)
+    spelling = usual_spellings(cells, options.missing, keep_words=exactly)
     if exactly:
         spelling = {cell: word and cell for cell, word in spelling.items()}
     levels = tuple(sorted(set(spelling.values()), key=lambda word: (fold(word), word)))

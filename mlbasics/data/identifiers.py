@@ -18,7 +18,10 @@ _ID_NAME = re.compile(
     r"|(.*[ .-])?(id|uid|uuid|guid|ид)|id[ .-].*|unnamed: \d+|index|idx|key|no|#|номер"
     r"|no ?п/п|row ?(names?|no|num|number)?|(s|sl|sr|serial)\.? ?(no|number)"
     r"|(row|user|customer|client|patient|passenger|sample|record)(id| no| number)"
+    r"|(номер|код|шифр)( .*)?"
 )
+# An account number is an id and a Reynolds number is not, so the cells must decide.
+_NUMBER_NAME = re.compile(r"(.* )?(number|num|no|code)|no (?!of ).*")
 
 
 def is_id_name(name: str) -> bool:
@@ -58,8 +61,10 @@ def why_useless(columns: list[Column], rows: Ints, y: Ints, named: bool) -> list
             suspect = _is_shuffled_count(column) or (
                 alone and not named and np.median(column.values) >= 10_000
             )
-            is_id = _counts_rows(column, first) or (
-                first and suspect and _says_nothing(column, rows, y)
+            is_id = (
+                _counts_rows(column, first)
+                or _is_serial_number(column)
+                or (first and suspect and _says_nothing(column, rows, y))
             )
             reason = ROW_ID if is_id else ""
         else:
@@ -80,6 +85,19 @@ def _counts_rows(column: Column, first: bool) -> bool:
     low, high = column.values[[0, -1]]
     starts_well = low in (0, 1) or (first and low > 99 and not 1800 < low < high < 2100)
     return bool(starts_well and (np.diff(column.values) == 1).all())
+
+
+def _is_serial_number(column: Column) -> bool:
+    """Tell numbers that were handed out from a measurement, sorted or not."""
+    values = column.values
+    low, high = values.min(), values.max()
+    rising = (np.diff(values) > 0).all()
+    one_width = len(f"{low:.0f}") == len(f"{high:.0f}") and low > 0
+    # So many measurements in so short a range would have five ties or more.
+    crowded = len(values) ** 2 > 10 * (high - low)
+    if _NUMBER_NAME.fullmatch(fold_name(column.name)):
+        return bool(crowded or (one_width and (rising or low >= 100_000)))
+    return bool(rising and low >= 10_000 and (crowded or (one_width and low >= 1e7)))
 
 
 def _is_shuffled_count(column: Column) -> bool:

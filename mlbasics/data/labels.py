@@ -5,7 +5,16 @@ from collections import Counter
 import numpy as np
 
 from mlbasics.core.arrays import Ints
-from mlbasics.data.cells import MISSING, fold, is_number, number, shown, spell
+from mlbasics.data.cells import (
+    MISSING,
+    MISSING_WORDS,
+    fold,
+    is_number,
+    number,
+    option,
+    shown,
+    spell,
+)
 from mlbasics.data.limits import check_limit
 from mlbasics.data.options import Options
 from mlbasics.data.table import Table
@@ -19,12 +28,15 @@ def read_classes(
 ) -> tuple[list[str], Ints]:
     """Return the sorted classes of column `j`, and each row's place among them."""
     cells = _labels(table, j, options)
-    spelling = usual_spellings(cells, options.missing)
+    keep_words = j in map(table.find, options.categories)
+    spelling = usual_spellings(cells, options.missing, keep_words)
     classes = sorted(set(spelling.values()) - {""}, key=lambda c: (fold(c), c))
     if numeric := all(map(is_number, classes)):
         classes.sort(key=number)
     y = numbered(cells, spelling, classes)
     sizes = np.bincount(y[y != NO_LABEL], minlength=len(classes))
+    if not keep_words and not (classes and numeric):
+        _check_missing_words(table, j, options, min([len(y) / 20, *sizes]))
     target = f"{table.source}: the target, column {shown(table.names[j])},"
     other = "name the column of classes with --target"
     if len(classes) < 2:
@@ -82,6 +94,31 @@ def read_answers(
     if counts:
         _note_unlabelled(table, j, y, "not scored", notes)
     return classes + new, y
+
+
+def _check_missing_words(table: Table, j: int, options: Options, many: float) -> None:
+    """Refuse a word such as `NA` that fills enough rows to be a class."""
+    cells, doubtful = table.cells(j), MISSING_WORDS - set(options.missing)
+    for word, count in Counter(cell for cell in cells if cell in doubtful).items():
+        if count >= max(2, many):
+            raise ValueError(
+                f"{table.place(cells.index(word), j)}: {shown(word)}, in {count:,} of "
+                f"{len(cells):,} rows, may be a class or a missing label; pass "
+                f"{option('categories', table.names[j] or str(j))} to keep it as a "
+                f"class, or {option('missing', word)} to leave those rows out."
+            )
+
+
+def check_default_target(table: Table, j: int, options: Options, y: Ints) -> None:
+    """Refuse to take a mostly empty column, such as one of comments, for the target."""
+    cells = table.cells(j)
+    empty = sum(cells[i] not in options.missing for i in np.flatnonzero(y == NO_LABEL))
+    if 2 * empty > len(y):
+        raise ValueError(
+            f"{table.source}: the default target, column {shown(table.names[j])}, has "
+            f"no label in {empty:,} of {len(y):,} rows; name the column of classes "
+            "with --target, even if it is this one."
+        )
 
 
 def _labels(table: Table, j: int, options: Options, numeric: bool = False) -> list[str]:

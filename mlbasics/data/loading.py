@@ -8,7 +8,7 @@ import numpy as np
 
 from mlbasics.core.arrays import Ints, Seed
 from mlbasics.core.validation import hold_out
-from mlbasics.data.cells import option, shown
+from mlbasics.data.cells import listed, option, shown
 from mlbasics.data.columns import (
     CATEGORIES,
     LEFT_OUT,
@@ -18,7 +18,12 @@ from mlbasics.data.columns import (
     read_column_like,
 )
 from mlbasics.data.identifiers import why_useless
-from mlbasics.data.labels import NO_LABEL, read_answers, read_classes
+from mlbasics.data.labels import (
+    NO_LABEL,
+    check_default_target,
+    read_answers,
+    read_classes,
+)
 from mlbasics.data.matching import check_overlap, find_ids, match_answers, match_columns
 from mlbasics.data.options import Options
 from mlbasics.data.problem import Problem, Sample
@@ -45,6 +50,7 @@ def load_problem(
     if test is not None:
         test = loader.open(test, "the test table", like=table)
         places = match_columns(test, table, loader.target)
+        loader.note_extra_columns(test, set(places.values()))
         labels, truth = loader.test_labels(test, places, answers)
     has_answers = truth is not None and (truth != NO_LABEL).any()
 
@@ -82,7 +88,7 @@ class _Loader:
         self.notes: list[str] = []
         self.sources: list[str] = []
         self.table = table = self.open(train, "the training table")
-        if target is None:
+        if by_default := target is None:
             target = (table.named("y") or [len(table.names) - 1])[0]
         elif np.iterable(target) and not isinstance(target, str):
             as_column = getattr(target, "shape", ())[1:] == (1,)
@@ -104,7 +110,14 @@ class _Loader:
                 f"{table.source} has one column only; it needs features and a class. "
                 "If it has more, name the --separator."
             )
+        if self.target in map(table.find, options.drop):
+            raise ValueError(
+                f"{table.source}: --drop names the target, column "
+                f"{shown(self.target_name)}; keep it, or name another with --target."
+            )
         self.classes, self.y = read_classes(table, self.target, options, self.notes)
+        if by_default:
+            check_default_target(table, self.target, options, self.y)
 
     def open(self, data: Any, role: str, like: Table | None = None) -> Table:
         if isinstance(data, str | PathLike):
@@ -133,6 +146,14 @@ class _Loader:
                 f"{reasons[0]}); --numbers or --categories keeps a column."
             )
         return columns
+
+    def note_extra_columns(self, test: Table, matched: set[int]) -> None:
+        known = {*matched, find_ids(test, matched)}
+        if extra := [name for j, name in enumerate(test.names) if j not in known]:
+            self.notes.append(
+                f"{test.source}: column(s) {listed(extra)} ignored, as "
+                f"{self.table.source} has none so named."
+            )
 
     def test_column(self, test: Table, j: int | None, like: Column) -> Column:
         if j is None:

@@ -29,8 +29,10 @@ class Numerals(NamedTuple):
     mark: str | None = "."
 
 
-def read_numerals(table: Table, j: int, options: Options, unit: str = "") -> Numerals:
-    """Read as numbers whichever cells of column `j` are numbers, bare or in `unit`."""
+def read_numerals(
+    table: Table, j: int, options: Options, unit: str | None = None
+) -> Numerals:
+    """Read the cells that are numbers, bare or in `unit` (or else the usual one)."""
     text = table.columns[j]
     if not isinstance(text, str):
         codes = [number(cell) for cell in options.missing]
@@ -43,7 +45,8 @@ def read_numerals(table: Table, j: int, options: Options, unit: str = "") -> Num
     counts = Counter(cell for cell in cells if cell not in missing)
     parts = {cell: split_unit(cell) for cell in counts}
     units = Counter(own for digits, own in parts.values() if own and is_number(digits))
-    unit = unit or next((u for u, n in units.items() if 2 * n > len(counts) > 1), "")
+    if unit is None:
+        unit = next((u for u, n in units.items() if 2 * n > len(counts) > 1), "")
     value = {
         cell: number(digits if own == unit else cell, mark or ".")
         for cell, (digits, own) in parts.items()

@@ -16,6 +16,7 @@ from mlbasics.data.options import SEPARATORS, Options
 from mlbasics.data.splitting import (
     NO_SEPARATOR,
     Row,
+    begins_with,
     find_separator,
     split_rows,
     usual_width,
@@ -63,6 +64,11 @@ def read_table(
         layout.notes.append(
             f"{text.source} was read as {text.encoding}; if its words look wrong, pass "
             "--encoding."
+        )
+    for prefix in options.skip:
+        count = sum(begins_with(line, prefix) for line in text)
+        layout.notes.append(
+            f"{text.source}: {option('skip', prefix)} left out {count:,} line(s)."
         )
     start = layout.find_start(HeaderJudge(text.source, options.header, like, known))
     columns, lines = _by_columns(layout.data_rows(chain(head[start:], rows)))

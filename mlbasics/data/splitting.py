@@ -48,7 +48,7 @@ def find_separator(text: Text, skip: tuple[str, ...]) -> str:
 
 def split_rows(text: Text, separator: str, skip: tuple[str, ...]) -> Iterator[Row]:
     """Yield the rows that hold something, but for lines that begin with a `skip`."""
-    lines = ("" if line.lstrip(' "').startswith(skip) else line for line in text)
+    lines = ("" if begins_with(line, skip) else line for line in text)
     reader, line = _reader(lines, separator), 1
     try:
         for cells in reader:
@@ -62,6 +62,11 @@ def split_rows(text: Text, separator: str, skip: tuple[str, ...]) -> Iterator[Ro
             f"{text.source}, line {line}: a quote is never closed, or a cell is far "
             f"too long ({error}); mend the line."
         ) from error
+
+
+def begins_with(line: str, start: str | tuple[str, ...]) -> bool:
+    """Tell whether a line begins so, after any spaces and quotes."""
+    return line.lstrip(' "').startswith(start)
 
 
 def _reader(lines: Iterable[str], separator: str) -> "Reader":

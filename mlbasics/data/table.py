@@ -1,6 +1,7 @@
 """A table as it was given: named columns of cells, not yet interpreted."""
 
 import difflib
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Sized
@@ -143,5 +144,6 @@ def _column(values: Any, source: str) -> str | Floats:
     cells = array.tolist() if hasattr(array, "tolist") else list(array)
     if any(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
         raise ValueError(f"The rows of {source} must be flat and of one length.")
+    cells = ["" if isinstance(c, float) and math.isnan(c) else c for c in cells]
     words = ("" if cell is None else " ".join(str(cell).split()) for cell in cells)
     return tidy("\n".join(words))

@@ -6,21 +6,24 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from mlbasics.core.arrays import Ints
-from mlbasics.data.cells import MISSING, fold, shown
+from mlbasics.data.cells import MISSING, MISSING_WORDS, fold, shown
 
 
-def usual_spellings(cells: Iterable[str], missing: Collection[str]) -> dict[str, str]:
+def usual_spellings(
+    cells: Iterable[str], missing: Collection[str], keep_words: bool = False
+) -> dict[str, str]:
     """Map each cell to the commonest spelling of its word, and a missing one to "".
 
     In one or two letters the case often is the meaning (`AA`, `Aa`), so it is kept.
+    With `keep_words`, a word such as `NA` is missing only if `missing` has it.
     """
+    absent = (MISSING - MISSING_WORDS if keep_words else MISSING).union(missing)
     counts = Counter(cells)
     usual: dict[str, str] = {}
     spelling = {}
     for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
         word = cell if len(cell) <= 2 and cell.isalpha() else fold(cell)
-        absent = cell in MISSING or cell in missing
-        spelling[cell] = "" if absent else usual.setdefault(word, cell)
+        spelling[cell] = "" if cell in absent else usual.setdefault(word, cell)
     return spelling
 
 
