@@ -7,6 +7,7 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
+from mlbasics.core.parameters import check_count
 from mlbasics.data.options import DECIMAL_MARKS, SEPARATORS, Options
 from mlbasics.studies.comparison import compare, prepare_folder, save_comparison
 
@@ -70,7 +71,7 @@ def run(options: argparse.Namespace) -> int:
         test=options.test,
         answers=options.answers,
         as_thesis=options.as_thesis,
-        random_state=options.seed,
+        random_state=check_count("--seed", options.seed, least=0),
         progress=True,
         **{field.name: getattr(options, field.name) for field in fields(Options)},
     )

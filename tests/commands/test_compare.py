@@ -68,7 +68,7 @@ def test_with_no_file_the_table_is_said_to_be_generated(capsys, monkeypatch):
         ("table.csv --out table.csv", "it is a file"),
         ("table.csv --out table.csv/inside", "Cannot write"),
         ("table.csv --test predictions.csv --out .", "would overwrite the input"),
-        ("table.csv --seed -1", "at least 0"),
+        ("table.csv --seed -1", "--seed must be"),
         ("table.csv --separator commas", "separator must be"),
     ],
 )

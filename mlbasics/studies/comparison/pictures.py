@@ -11,6 +11,7 @@ from mlbasics.plots import plot_confusion, plot_importances, plot_loo, plot_risk
 from mlbasics.plots.style import axes, legend, line_style, mark_choice
 from mlbasics.studies.comparison.report import FAMILIES
 from mlbasics.studies.comparison.results import Comparison
+from mlbasics.studies.comparison.scoring import standard_error
 from mlbasics.studies.comparison.selection import Selection
 from mlbasics.studies.comparison.tuning import Tuning
 
@@ -23,8 +24,11 @@ def plot_selection(selection: Selection, *, ax: Axes | None = None) -> Axes:
         ax.plot(
             [*rates], [*rates.values()], marker=".", label=label, **line_style(place)
         )
+    most, with_all = max(next(iter(selection.error_rates.values())).items())
+    noise = standard_error(with_all, selection.rows)
+    label = "not clearly better than all"
+    ax.axhspan(with_all - noise, with_all, color="0.6", alpha=0.25, lw=0, label=label)
     ax.axvline(len(selection.columns), color="0.6", linewidth=1, label="chosen")
-    most = max(map(max, selection.error_rates.values()))
     ticks = [m for m in (1, 2, 3, 5, 10, 20, 50, 100, 1000) if m <= most]
     ax.set(xscale="log", xlabel="columns kept", ylabel="leave-one-out error rate")
     ax.set_xticks(ticks, map(str, ticks))

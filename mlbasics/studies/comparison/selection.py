@@ -70,11 +70,13 @@ class Selection:
         columns: The places of the chosen columns, the strongest first.
         loo: The leave-one-out curve over k for those columns.
         error_rates: For each ranking, the least LOO error rate with m columns kept.
+        rows: On how many rows the best of them was compared with all the columns.
     """
 
     columns: Ints
     loo: Curve
     error_rates: dict[str, dict[int, float]]
+    rows: int
 
 
 def select_columns(
@@ -115,7 +117,7 @@ def select_columns(
         name: {m: count / len(few) for m, count in ladder.items()}
         for name, ladder in ladders.items()
     }
-    return Selection(chosen, loo, rates)
+    return Selection(chosen, loo, rates, len(many))
 
 
 def halve_columns(

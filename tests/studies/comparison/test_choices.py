@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from sklearn.metrics import log_loss
 
 from mlbasics.boosting.estimators import GradientBoostingClassifier
 from mlbasics.data.association import correlation_ratio
 from mlbasics.linear.classifier import SGDClassifier
 from mlbasics.studies.comparison.parts import some_rows, validation_parts
+from mlbasics.studies.comparison.pictures import plot_selection
 from mlbasics.studies.comparison.scoring import accuracy, majority_class, standard_error
 from mlbasics.studies.comparison.selection import (
+    Selection,
     clearly_fewer,
     column_counts,
     drop_weakest,
@@ -99,3 +102,10 @@ def test_parts_leave_every_class_to_learn_from():
     assert all(set(y[~part]) == {0, 1, 2} for part in parts)
     assert set(y[some_rows(y, 8, 0)]) == {0, 1, 2}
     assert len(validation_parts(np.arange(5000) % 2, 0)) == 1
+
+
+def test_the_picture_shades_the_gains_that_are_only_noise():
+    rates = {"correlation": {3: 0.2, 2: 0.18, 1: 0.3}}
+    selection = Selection(np.arange(3), None, rates, rows=100)
+    (band,) = plot_selection(selection, ax=Figure().add_subplot()).patches
+    assert (band.get_y(), band.get_height()) == pytest.approx((0.16, 0.04))
