@@ -10,6 +10,7 @@ from tqdm import tqdm
 from mlbasics.data.writing import replacing
 from mlbasics.oracle import Settings, check, reports
 from mlbasics.oracle.exchange import export_cases
+from mlbasics.oracle.saving import prepare_files, save_reports
 from mlbasics.oracle.settings import FLOAT32_TOLERANCE
 from mlbasics.oracle.tasks import CHAPTERS, select
 from mlbasics.oracle.template import listing, template
@@ -60,6 +61,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help=f"the time that one call may take (default: {Settings.timeout:g})",
     )
+    add(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="save each candidate's feedback there, with results.csv and results.json",
+    )
     add("--junitxml", "--junit-xml", type=Path, metavar="FILE", help="write JUnit XML")
     outputs = parser.add_mutually_exclusive_group()
     for name, summary in [
@@ -88,7 +95,7 @@ def run(options: argparse.Namespace) -> int:
         "export-cases": lambda: export_cases(tasks, settings),
     }
     if options.output in printouts:
-        if options.candidates or options.junitxml:
+        if options.candidates or options.junitxml or options.out:
             raise ValueError(
                 f"--{options.output} checks nothing and takes no file; to keep what it "
                 "prints, add > FILE."
@@ -99,10 +106,13 @@ def run(options: argparse.Namespace) -> int:
     candidates = _candidates(options.candidates)
     if options.junitxml:
         _prepare(options.junitxml)
+    files = prepare_files(options.out, candidates) if options.out else []
     quiet = True if len(candidates) == 1 else None
     progress = tqdm(candidates, unit="candidate", leave=False, disable=quiet)
     results = [check(candidate, options.task, **given) for candidate in progress]
     formats = {None: reports.as_text, "json": reports.as_json, "csv": reports.as_csv}
+    if files:
+        save_reports(results, files)
     print(formats[options.output](results), end="")
     if options.junitxml:
         with replacing(options.junitxml) as scratch:

@@ -35,6 +35,8 @@ def _read_array(value: Any, shape: tuple[int, ...], place: str) -> Floats:
         raise MalformedError(f"returned rows of different lengths{place}") from None
     if array.dtype.kind not in "biuf":
         raise MalformedError(f"returned {_brief(value)}{place}, which is not numbers")
+    if array.size == 1 and not shape:  # as from scipy.optimize.minimize
+        array = array.reshape(())
     if array.shape != shape:
         got, due = (f"shape {s}" if s else "one number" for s in (array.shape, shape))
         raise MalformedError(f"returned {got}{place}, expected {due}")

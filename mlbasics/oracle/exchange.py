@@ -14,7 +14,7 @@ from mlbasics.oracle.template import description
 from mlbasics.oracle.trial import Ask
 from mlbasics.oracle.worker import Reply
 
-VERSION = 1
+VERSION = 2
 """Goes up whenever the layout changes, or a seed comes to give other cases."""
 
 
@@ -95,15 +95,9 @@ def _reply(value: Any, case: Case) -> Reply:
 
 
 def _reshape(value: Any, expected: Any) -> Any:
-    """Take 1 for [1] and [1] for 1, since R does not tell them apart."""
+    """Take 1 for [1], since R does not tell them apart."""
     if isinstance(expected, tuple) and isinstance(value, list) and len(value) == 2:
         return list(map(_reshape, value, expected))
     if isinstance(expected, list) and np.shape(expected) == (1,):
         return value if isinstance(value, list) else [value]
-    if (
-        isinstance(expected, int | float)
-        and isinstance(value, list)
-        and len(value) == 1
-    ):
-        return value[0]
     return value

@@ -30,27 +30,34 @@ def mistaken_loop(task: Task, name: str) -> Callable[..., Any]:
 
 
 def name_mistake(task: Task, trials: list[Trial], tolerance: float) -> str:
-    """Return the known mistake that fails and passes with the same answers, if any."""
+    """Return the known mistake that fails and passes with the same answers, if any.
+
+    It must explain the first trial, which is the one that the learner is shown.
+    """
+    if trials[0].fault != WRONG:
+        return ""
     failed = [trial for trial in trials if trial.fault == WRONG][:WITNESSES]
     passed = [trial for trial in trials if not trial.fault][: 2 * WITNESSES]
-    if not failed:
-        return ""
 
-    def matches(name: str, trial: Trial) -> bool:
+    def explains(name: str, trial: Trial) -> bool:
         try:
             value = mistaken_loop(task, name)(*trial.case.arguments.values())
             answer = read_answer(value, trial.case.expected)
         except (ArithmeticError, LookupError, ValueError):
             return False
-        return task.resembles(trial.answers[0], answer, tolerance)
+        # A slight error resembles the right answer too, so the verdicts must agree.
+        return task.resembles(trial.answers[0], answer, tolerance) and not (
+            trial.fault and task.accepts(trial.case, answer, tolerance)
+        )
 
     def agreement(name: str, witnesses: list[Trial]) -> float:
-        return sum(matches(name, trial) for trial in witnesses) / len(witnesses)
+        return sum(explains(name, trial) for trial in witnesses) / len(witnesses)
 
     shares = {
         name: share + elsewhere
         for name in task.mistakes
-        if (share := agreement(name, failed)) >= AGREEMENT
+        if explains(name, trials[0])
+        and (share := agreement(name, failed)) >= AGREEMENT
         and (elsewhere := agreement(name, passed or failed)) >= AGREEMENT
     }
     return max(shares, key=shares.__getitem__, default="")

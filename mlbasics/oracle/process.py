@@ -52,12 +52,19 @@ class Process:
             self._requests.flush()
 
     def receive(self, timeout: float) -> Reply:
-        """Return the next reply; if there is none, end the process and say why."""
+        """Return the next reply; if there is none, end the process and say why.
+
+        Each module that starts to load restarts the clock, so that a large library on
+        a busy machine is not taken for an endless loop.
+        """
         try:
-            return cast(Reply, json.loads(self._replies.get(timeout=timeout)))
+            while "loading" in (reply := json.loads(self._replies.get(True, timeout))):
+                pass
+            return cast(Reply, reply)
         except queue.Empty:
             self.close()
             fault = f"did not finish in {timeout:g} s; look for an endless loop"
+            fault += ", or raise --timeout"
         except ValueError:
             self.close()
             fault = f"ended or crashed Python (status {self._process.returncode})"

@@ -1,6 +1,7 @@
 """Write reports down: for a learner, for a class, and for other programs."""
 
 import json
+import re
 import textwrap
 from dataclasses import asdict
 from xml.etree import ElementTree
@@ -34,18 +35,28 @@ def _in_full(report: Report) -> str:
 
 
 def _as_table(reports: list[Report]) -> str:
-    rows = [["candidate", "result", *STATUSES, "what failed"]]
+    rows = [["candidate", "result", *STATUSES]]
     for report in reports:
         counts = [str(len(report.having(status))) for status in STATUSES]
-        failed = ", ".join(verdict.task for verdict in report.having(FAILED))
-        rows.append([printable(report.candidate), _result(report), *counts, failed])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        rows.append([printable(report.candidate), _result(report), *counts])
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    indent, lines = sum(widths), []
+    for row, text in zip(rows, ["what failed", *map(_troubles, reports)], strict=True):
+        last = ("\n" + " " * indent).join(textwrap.wrap(text, max(WIDTH - indent, 32)))
+        lines.append(("".join(map(str.ljust, row, widths)) + last).rstrip())
     for report in reports:
         if report.fault:
             note = f"{printable(report.candidate)}: {report.fault}"
             lines.append("\n" + textwrap.fill(note, WIDTH, subsequent_indent="  "))
     return "\n".join(lines) + "\n"
+
+
+def _troubles(report: Report) -> str:
+    """List the fault's first clause, the failed tasks and the near misses of names."""
+    clause = re.split(r"[:;.] | \(", report.fault)[0]
+    failed = ", ".join(verdict.task for verdict in report.having(FAILED))
+    hints = " ".join(v.message for v in report.having(NOT_ATTEMPTED) if v.message)
+    return ". ".join(filter(None, [clause, failed, hints]))
 
 
 def _result(report: Report) -> str:
@@ -83,11 +94,19 @@ def as_json(reports: list[Report]) -> str:
 
 
 def as_junit(reports: list[Report]) -> bytes:
-    """Give JUnit XML laid out as pytest's: a case for each candidate and task."""
+    """Give JUnit XML with a suite for each candidate and a case for each task."""
     root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(root, "testsuite", name="mlbasics", errors="0")
     for report in reports:
         name = printable(report.candidate)
+        suite = ElementTree.SubElement(
+            root,
+            "testsuite",
+            name=name,
+            tests=str(len(report.tests)),
+            failures=str(sum(v.status == FAILED for v in report.tests)),
+            errors="0",
+            skipped=str(len(report.having(NOT_ATTEMPTED))),
+        )
         for v in report.tests:
             case = ElementTree.SubElement(
                 suite, "testcase", classname=name, name=v.task
@@ -95,10 +114,4 @@ def as_junit(reports: list[Report]) -> bytes:
             if not v.passed:
                 tag = "failure" if v.status == FAILED else "skipped"
                 ElementTree.SubElement(case, tag, message=v.headline).text = str(v)
-    for key, path in [
-        ("tests", "*"),
-        ("failures", "*/failure"),
-        ("skipped", "*/skipped"),
-    ]:
-        suite.set(key, str(len(suite.findall(path))))
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))

@@ -7,15 +7,17 @@ nothing from mlbasics, so that it starts quickly.
 import __future__
 
 import ast
+import contextlib
 import importlib.machinery
 import importlib.util
 import json
 import os
 import queue
+import re
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -70,6 +72,8 @@ def describe(error: BaseException, home: str | None) -> str:
         text = f"called exit({error.code!r})"
     elif isinstance(error, EOFError):
         text += "; a check has no keyboard input"
+    elif isinstance(error, SyntaxError) and error.text:
+        return f"{text.removesuffix(')')}: {error.text.strip()[:100]})"
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if frame.filename == home:
             return f"{text} (line {frame.lineno}: {(frame.line or '')[:100]})"
@@ -93,6 +97,18 @@ def locate(candidate: str) -> importlib.machinery.ModuleSpec | None:
     return spec if spec and spec.has_location else None
 
 
+def statements(source: bytes, file: str) -> Iterator[ast.stmt]:
+    """Yield the statements; a syntax error is raised after those that precede it."""
+    try:
+        yield from ast.parse(source, file).body
+    except SyntaxError as error:
+        lines = source.splitlines(keepends=True)[: error.lineno or 0]
+        starts = [i for i, line in enumerate(lines) if re.match(rb"[^\s#]", line)]
+        with contextlib.suppress(SyntaxError):
+            yield from statements(b"".join(lines[: max(starts, default=0)]), file)
+        raise
+
+
 def load(candidate: str, stop: int, send: Callable[[Reply], None]) -> dict[str, Any]:
     """Run the candidate's statements above line `stop`, announcing each.
 
@@ -108,7 +124,7 @@ def load(candidate: str, stop: int, send: Callable[[Reply], None]) -> dict[str, 
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         names, file = vars(module), str(spec.origin)
         sys.argv, flags = [file], 0
-        for statement in ast.parse(Path(file).read_bytes(), file).body:
+        for statement in statements(Path(file).read_bytes(), file):
             if statement.lineno >= stop:
                 break
             send({"line": statement.lineno})
@@ -143,6 +159,14 @@ def serve(candidate: str, stop: int) -> None:
         replies.write(json.dumps(reply).encode() + b"\n")
         replies.flush()
 
+    modules: set[str] = set()
+
+    def announce(event: str, details: tuple[Any, ...]) -> None:
+        if event == "import" and details[0] not in modules:
+            modules.add(details[0])
+            send({"loading": details[0]})
+
+    sys.addaudithook(announce)
     names = load(candidate, stop, send)
     while True:
         name, calls = json.loads(inbox.get())

@@ -68,6 +68,12 @@ def test_a_class_gets_a_row_each_and_junit(run):
         ["failed", "0", "0", "2"],
     ]
     assert "no such file" in out
+    suites = ElementTree.parse("out/report.xml").getroot()
+    assert [(Path(s.get("name")).name, s.get("failures")) for s in suites] == [
+        ("right.py", "0"),
+        ("wrong.py", "1"),
+        ("lost.py", "1"),
+    ]
     assert outcomes("out/report.xml")[:5] == [
         ("margins",),
         ("sgd", "skipped"),
@@ -75,6 +81,26 @@ def test_a_class_gets_a_row_each_and_junit(run):
         ("sgd", "skipped"),
         ("candidate", "failure"),
     ]
+
+
+def test_the_table_shows_near_misses_and_syntax_errors_and_wraps(run):
+    Path("class/wrong.py").write_text(WRONG + "def knnLoo(): pass\ndef f(:")
+    table = run("class")[1].split("\n\n")[0]
+    assert max(map(len, table.splitlines())) <= 88
+    assert " ".join(table.split()).endswith(
+        "The import raised SyntaxError. margins. Found knnLoo; did you mean knn_loo?"
+    )
+
+
+def test_one_call_saves_feedback_and_results(run):
+    Path("wrong.py").write_text(RIGHT)
+    assert run("class/wrong.py", "wrong.py", "--out", "marks")[0] == 1
+    assert "added up" in Path("marks/class/wrong.py.txt").read_text("utf-8")
+    assert "1 passed" in Path("marks/wrong.py.txt").read_text("utf-8")
+    rows = csv.DictReader(Path("marks/results.csv").read_text("utf-8").splitlines())
+    assert [row["result"] for row in rows] == ["failed", "passed"]
+    rows = json.loads(Path("marks/results.json").read_bytes())
+    assert [row["passed"] for row in rows] == [False, True]
 
 
 def test_csv_keeps_a_name_as_text(run):
@@ -106,6 +132,8 @@ def test_export_and_list(run):
         (["class", "--seed", "-1"], "seed must be"),
         (["class", "--tolerance", "nan"], "tolerance must be"),
         (["--junitxml", "class/right.py", "class/wrong.py"], "such as report.xml"),
+        (["class", "--out", "class"], "could overwrite submitted work"),
+        (["class", "--out", "class/right.py"], "it is a file"),
         (["--template", "mine.py"], "add > FILE"),
     ],
 )

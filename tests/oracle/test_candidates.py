@@ -14,7 +14,7 @@ def margins(scores, y):
     return [row.pop(c) - max(row) for row, c in zip(scores.tolist(), y)]
 """
 MISHAPS = [
-    ("while True: pass", "did not finish"),
+    ("while True: __import__('time').sleep(1)", "or raise --timeout"),
     ("raise SystemExit(0)", "called exit(0)"),
     ("import os; os._exit(0)", "ended or crashed"),
     ("import ctypes; ctypes.pythonapi.Py_FatalError(b'')", "ended or crashed"),
@@ -52,6 +52,27 @@ def test_a_mishap_on_import(write, code, words):
     assert (statuses(report), report.passed) == ({"margins": "passed"}, False)
     assert words in report.fault
     assert "line 4" in report.fault
+
+
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        ("def knn_loo(X, y, k)\n    pass", "line 4: def knn_loo(X, y, k))"),
+        ("def knn_loo(X, y, k):\n    k += 1\n# Next\n    k = = 2", "line 7: k = = 2)"),
+    ],
+)
+def test_the_whole_functions_above_a_syntax_error_are_judged(write, code, line):
+    report = check(write(RIGHT + code))
+    assert (statuses(report), report.passed) == ({"margins": "passed"}, False)
+    assert line in report.fault
+
+
+def test_a_slow_library_is_not_taken_for_an_endless_loop(write):
+    for i in range(12):
+        write("import time; time.sleep(0.1)", f"part{i}.py")
+    write("\n".join(f"import part{i}" for i in range(12)), "library.py")
+    file = write(RIGHT.replace("    return", "    import library\n    return"))
+    assert check(file, "margins", timeout=1).passed
 
 
 def test_an_ordinary_script_is_checked_in_silence(write, tmp_path, capfd):

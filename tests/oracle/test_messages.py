@@ -52,6 +52,32 @@ def test_an_unknown_mistake_gets_no_name():
     assert (verdict.status, verdict.mistake) == ("failed", "")
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_slight_error_is_not_named_after_a_mistake_that_changes_nothing(seed):
+    def variable_parzen_scores(X, y, U, k, kernel):
+        D = student.rho(U, X)
+        near, D = student.one_hot(y)[D.argsort()[:, :k]], np.sort(D)
+        weights = student.KERNELS[kernel](D[:, :k] / (D[:, [k]] + 1e-5))
+        return np.einsum("mk,mkc->mc", weights, near)
+
+    verdict = check_function(variable_parzen_scores, seed=seed)
+    assert (verdict.status, verdict.mistake) == ("failed", "")
+
+
+def test_a_mistake_is_not_named_beside_an_input_that_it_does_not_explain():
+    def knn_loo(X, y, max_k):
+        errors = wrong_metric.tests_on_the_training_sample(X, y, max_k)
+        return np.add(errors, 7 * (len(X) == 2))
+
+    verdict = check_function(knn_loo)
+    assert "Returned:       [7]" in verdict.message
+    assert verdict.mistake == ""
+
+
+def test_an_array_of_one_number_stands_for_the_number():
+    assert check_function(lambda *a: [student.line_search(*a)], "line_search").passed
+
+
 @pytest.mark.parametrize(
     ("task", "function", "words"),
     [
@@ -74,6 +100,7 @@ def test_an_unknown_mistake_gets_no_name():
         ("margins", lambda scores, y: sys.exit("\x1b[2J"), r"called exit('\x1b[2J')"),
         ("margin_loss", lambda loss, M: 0.5, "not a pair"),
         ("margin_loss", lambda loss, M: (M, 0), "one number second in the pair"),
+        ("line_search", lambda *_: [1, 1], "shape (2,), expected one number"),
         ("line_search", lambda *_: 1e308, "wrong answer"),
         ("parzen_scores", lambda *a: -student.parzen_scores(*a), "wrong answer"),
         ("parzen_scores", lambda *a: 0 * student.parzen_scores(*a), "wrong answer"),

@@ -87,6 +87,18 @@ def test_the_book_finds_tasks_and_loop_forms_by_number():
     assert (tasks_for("7.1"), loop_form("7.1")) == ([], None)
 
 
+@each_task
+def test_no_argument_can_be_cut_to_whole_numbers_unnoticed(task):
+    loop = on_lists(type(task).loop)
+
+    def cutting(place):
+        return lambda *a: loop(*a[:place], np.trunc(a[place]), *a[place + 1 :])
+
+    for place, (name, value) in enumerate(cases(task, 0, False)[-1].arguments.items()):
+        if name != "y" and np.asarray(value).dtype.kind == "f":
+            assert any(t.fault for t in trials(task, cutting(place), 0)), name
+
+
 def test_a_seed_gives_fresh_cases():
     one, two = (cases(TASKS["sgd"], seed, False)[-1].arguments for seed in (0, 1))
     assert one != two
@@ -97,8 +109,8 @@ def test_the_version_of_the_export_stands_for_one_set_of_cases():
     tasks = export_cases(list(TASKS.values()), Settings())
     inputs = "".join(re.findall(r'"cases": \[.*?\}\]', tasks))
     assert (VERSION, hashlib.sha256(inputs.encode()).hexdigest()[:12]) == (
-        1,
-        "a5e73f944be7",
+        2,
+        "e35fdf9153c1",
     )
 
 

@@ -17,6 +17,9 @@ from mlbasics.oracle.tasks.stumps import STUMP_MISTAKES, all_splits, can_be_spli
 DRIFT = 0.02
 """How far f may stray, as a share of the steps' sizes, while errors in α add up."""
 
+LONG_STEPS = [((5, 3, 4), 4, "logistic"), ((4, 2, 3), 5, "exponential")]
+"""Runs of one class along a line, with the rounds and the loss that take α past 40."""
+
 SHRINKAGE = Parameter((), "the share of each step that is taken")
 FREEDOM = "scores that differ as they would if each α were 1 % off"
 BOOST_MISTAKES = {
@@ -83,6 +86,13 @@ def noisy_sample(
     """Draw classes that follow the first feature, with much noise."""
     X = samples.matrix(rng, size, columns, 6, step)
     return X, [1.0 if x[0] + rng.gauss(0, 6) > 1 else -1.0 for x in X]
+
+
+def sample_in_runs(rng: Random, runs: tuple[int, ...]) -> tuple[Vector, Vector]:
+    """Draw rising places on a line, and classes that change after each run."""
+    sign = rng.choice([-1.0, 1.0])
+    y = [sign * (-1) ** i for i, length in enumerate(runs) for _ in range(length)]
+    return sorted(map(float, rng.sample(range(-9, 10), len(y)))), y
 
 
 class BoostingTask(Task):
@@ -155,6 +165,10 @@ class BoostScores(BoostingTask):
     }
 
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        if number >= self.count - len(LONG_STEPS):
+            runs, rounds, loss = samples.in_turn(LONG_STEPS, number)
+            places, y = sample_in_runs(rng, runs)
+            return [[x] for x in places], y, rounds, 1.0, loss
         size, step = rng.randint(4, 6 + number // 5), rng.choice([1, 1, 0.25])
         X, y = noisy_sample(rng, size, rng.randint(1, 3), step)
         loss = samples.in_turn(samples.SMOOTH_LOSSES, number)

@@ -76,7 +76,10 @@ class WeightedVotePredict(Task):
 
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
         size, queries, count = (rng.randint(2, 3 + number // 8) for _ in range(3))
-        b = [samples.matrix(rng, queries, count, 4, 1) for _ in range(size)]
+        b = [
+            samples.matrix(rng, queries, count, 1 if number % 2 else 4)
+            for _ in range(size)
+        ]
         return b, [rng.randint(1, 12) / 4 for _ in b]
 
     def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
@@ -122,7 +125,11 @@ class KitovScore(Task):
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
         restarts = rng.randint(2, 3 + number // 2)
         rotated = [rng.randint(74, 86) / 100 for _ in range(restarts)]
-        return rotated, rng.randint(66, 94) / 100, float(number % 4)
+        gamma = samples.in_turn([0.0, 1.0, 2.0, 3.0, 0.9], number)
+        plain = rng.randint(66, 94) / 100
+        if gamma == 0.9 and number > 24:  # a difference too small to count
+            plain = round(float(np.mean(rotated) - np.std(rotated) / 2), 3)
+        return rotated, plain, gamma
 
     def is_valid(self, arguments: Arguments) -> bool:
         rotated, plain, gamma = arguments.values()

@@ -30,7 +30,7 @@ def _bounds(*bounds: int) -> dict[str, dict[str, str]]:
 
 
 SEARCH_MISTAKES = {
-    **_bounds(1, 2, 5),
+    **_bounds(1, 2, 5, 10, 20),
     "α is always 1": {"return (low + high) / 2": "return 1"},
     "it takes one Newton step, not the whole search": {
         "return (low + high) / 2": "return slope(0) / (slope(0) - slope(1e-6)) / 1e6"
@@ -87,7 +87,7 @@ class LineSearch(Task):
     ]
     mistakes = {
         **SEARCH_MISTAKES,
-        **_bounds(10, 20, 50, 100),
+        **_bounds(50, 100),
         "the scores so far are ignored": {"(f[i] + alpha * b[i])": "alpha * b[i]"},
         "the squared loss is used whatever the name": _slope("(M - 1) * y[i] * b[i]"),
     }

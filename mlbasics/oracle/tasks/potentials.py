@@ -63,11 +63,17 @@ class ChargedScores(KernelScoresTask):
             [[1.5, 0.75]],
         )
     ]
-    mistakes = WIDTH_MISTAKES | NORMALISED | EDGE_MISTAKES | KERNEL_MISTAKES
+    mistakes = {
+        "the charges are cut to whole numbers": {"charges[j] *": "int(charges[j]) *"},
+        **WIDTH_MISTAKES,
+        **NORMALISED,
+        **EDGE_MISTAKES,
+        **KERNEL_MISTAKES,
+    }
 
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
         X, y, U = samples.metric_sample(rng, number)
-        charges = [float(rng.randint(0, 3)) for _ in X]
+        charges = [rng.choice([0.0, 1.0, 2.0, 0.25, 1.5, 12.75]) for _ in X]
         kernel = samples.in_turn(samples.KERNELS, number)
         return X, y, U, charges, _widths(rng, X), kernel
 

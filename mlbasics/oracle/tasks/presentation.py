@@ -77,7 +77,7 @@ class LossWeightedOrder(ChanceTask):
         losses = [1.0, 6.0, *(rng.randint(4, 20) / 4 for _ in range(1 + 2 * number))]
         losses += [0.0] * (number == 2)
         rng.shuffle(losses)
-        return losses, first_seed(rng, number)
+        return [loss / 8**number for loss in losses], first_seed(rng, number)
 
     def objections(
         self, arguments: Arguments, draws: Floats, tolerance: float

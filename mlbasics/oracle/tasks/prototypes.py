@@ -140,7 +140,8 @@ class StolpChoice(Task):
         # Two clusters for each class, so that one prototype does not suffice.
         centres = [samples.matrix(rng, 2, 2, 4, 1) for _ in range(count)]
         X = [[v + rng.randint(-6, 6) / 4 for v in rng.choice(centres[c])] for c in y]
-        return X, y, 2.0, rng.choice([0.0, -0.5, -1.0]), int(number % 3 == 2)
+        h = samples.in_turn([2.0, 2.75], number)
+        return X, y, h, rng.choice([0.0, -0.5, -1.0]), int(number % 3 == 2)
 
     def is_valid(self, arguments: Arguments) -> bool:
         """Follow the algorithm, and refuse any choice that is a close call."""

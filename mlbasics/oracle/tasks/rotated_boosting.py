@@ -12,10 +12,12 @@ from mlbasics.oracle.task import Arguments, Parameter
 from mlbasics.oracle.tasks.boosting import (
     BOOST_MISTAKES,
     FREEDOM,
+    LONG_STEPS,
     SHRINKAGE,
     BoostingTask,
     clear_steps,
     noisy_sample,
+    sample_in_runs,
 )
 
 
@@ -39,7 +41,7 @@ class RotatedBoostScores(BoostingTask):
     }
     returns = "f, of shape (m,)"
     freedom = f"{FREEDOM}; a threshold anywhere in its gap"
-    count = 24
+    count = 26
     examples = [
         # The rotated objects are (0, 0) and (3, 4); the queries, (−3, −4) and (6, 8).
         (
@@ -75,10 +77,16 @@ class RotatedBoostScores(BoostingTask):
     }
 
     def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
+        if number >= self.count - len(LONG_STEPS):
+            runs, rounds, loss = samples.in_turn(LONG_STEPS, number)
+            places, y = sample_in_runs(rng, runs)
+            U = [[places[sum(runs[:i])] + 0.5, 0.0] for i in range(len(runs))]
+            rotations = [_rotation(rng, 2) for _ in range(rounds)]
+            return [[x, 0.0] for x in places], y, U, rotations, 1.0, loss
         columns = 2 if number < 9 else rng.randint(2, 3)
         size = rng.randint(5, 7 + number // 3)
         X, y = noisy_sample(rng, size, columns, 0.25)
-        U = samples.matrix(rng, rng.randint(3, 5), columns, 8, 1)
+        U = samples.matrix(rng, rng.randint(3, 5), columns, 8)
         rotations = [_rotation(rng, columns) for _ in range(1 + number // 6)]
         loss = samples.in_turn(samples.SMOOTH_LOSSES, number)
         return X, y, U, rotations, rng.choice([1.0, 0.5, 0.3]), loss

@@ -283,10 +283,10 @@ def takes_the_signs_of_b(f, b, y, loss):
     return student.line_search(f, np.sign(b), y, loss) / np.abs(b).mean()
 
 
-@wrong("boost_scores")
-def bounds_alpha_by_five(*arguments):
+@wrong("boost_scores", "beyond 10")
+def bounds_alpha_by_ten(*arguments):
     return student.boost_scores(
-        *arguments, search=lambda *a: min(student.line_search(*a), 5)
+        *arguments, search=lambda *a: min(student.line_search(*a), 10)
     )
 
 
@@ -312,6 +312,13 @@ def two_newton_steps_for_the_search(*arguments):
         return alpha
 
     return student.boost_scores(*arguments, search=search)
+
+
+@wrong("rotated_boost_scores", "beyond 20")
+def bounds_alpha_by_twenty(*arguments):
+    return student.rotated_boost_scores(
+        *arguments, search=lambda *a: min(student.line_search(*a), 20)
+    )
 
 
 @wrong("rotated_boost_scores")
