@@ -26,6 +26,8 @@ def test_the_fit_is_ridge_regression_on_the_way_down():
     [
         ([7, 3, -3, -7], [5, 2]),  # explains 116 against 1.5 · 2 · 29
         ([6, 4, -4, -6], [5, 0]),  # the weight 1 is under a quarter of 5
+        ([-4, -6, 6, 4], [-5, 0]),  # sizes count, not signs
+        ([-3, -5, 5, 3], [-4, 1]),  # exactly a quarter is kept
         ([11, -1, -7, -3], [0, 0]),  # the first plus 4 z₁z₂: 116 against 1.5 · 2 · 45
     ],
 )
@@ -103,3 +105,8 @@ def test_nothing_to_fit_gives_an_axis_of_zeros():
     rng = np.random.default_rng(0)
     for Z, g in (np.ones((4, 2)), CORNERS[:, 0]), (CORNERS, np.zeros(4)):
         assert ChosenAxes()(Z, g, rng)[0].tolist() == [0, 0]
+
+
+def test_the_fitted_axis_ignores_the_means_of_the_features_and_the_gradient():
+    Z, g = CORNERS + np.array([10, -7]), 50 - CORNERS @ [4, 3]
+    assert ChosenAxes()(Z, g, np.random.default_rng(0))[0] == pytest.approx([0.8, 0.6])

@@ -1,9 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import brentq
 
-from mlbasics.boosting.algorithm import best_constant, gradient
+from mlbasics.boosting.algorithm import best_constant, boost, gradient
 from mlbasics.boosting.composition import (
     best_class,
     compose,
@@ -17,8 +19,14 @@ from mlbasics.boosting.estimators import (
     GradientBoostingRegressor,
 )
 from mlbasics.boosting.learners import draw_sample, project
+from mlbasics.boosting.leaves import newton_leaves
 from mlbasics.boosting.line_search import Search, line_search
-from mlbasics.boosting.regression_losses import AbsoluteError, Huber, SquaredError
+from mlbasics.boosting.regression_losses import (
+    AbsoluteError,
+    Huber,
+    SquaredError,
+    regression_loss,
+)
 from mlbasics.core.loss_classifier import classification_loss
 from tests.boosting.samples import noisy_classes
 from tests.trees.loops import loop_leaves, loop_tree
@@ -29,6 +37,9 @@ DERIVATIVES = {
     "exponential": lambda M: -np.exp(-M),
     "squared": lambda M: -2 * (1 - M),
 }
+CONCAVE = SimpleNamespace(
+    gradient=lambda f, y: -4 * f - y, curvature=lambda f, y: -4 * f**0
+)
 EXACT = {"start": "zero", "max_alpha": np.inf, "tolerance": 1e-10}
 
 
@@ -145,7 +156,7 @@ def test_best_constants_by_hand():
 
 @pytest.mark.equation("4.4b")
 @pytest.mark.parametrize(
-    "sizes", [(100, 100, 100), (5000, 30, 1), (7,) * 11, (3, 3, 4)]
+    "sizes", [(100, 100, 100), (5000, 30, 1), (7,) * 11, (3, 3, 4), (1, 2, 3)]
 )
 def test_the_best_constant_gives_the_shares_of_the_classes(sizes):
     y = np.repeat(np.arange(len(sizes)), sizes)
@@ -202,3 +213,75 @@ def test_a_projection_keeps_squared_lengths_on_average():
     rng, r = np.random.default_rng(0), np.array([[3.0, 4, 0], [0, 0, 1]])
     squares = [np.sum(project(r, 2, rng) ** 2, axis=1) for _ in range(4000)]
     assert_allclose(np.mean(squares, axis=0), [25, 1], rtol=0.06)
+
+
+@pytest.mark.equation("4.13")
+def test_rounding_does_not_add_an_object_to_a_subsample():
+    assert draw_sample(100, 0.07, np.random.default_rng(0)).sum() == 7
+
+
+@pytest.mark.equation("4.13")
+def test_a_tree_learns_from_its_subsample_alone():
+    # The only leaf answers with the mean of two of the four targets.
+    X, y = np.zeros((4, 1)), [0, 4, 16, 64]
+    model = GradientBoostingRegressor(1, subsample=0.5, start="zero").fit(X, y)
+    assert model.estimators_[0].predict(X)[0] in {2, 8, 10, 32, 34, 40}
+
+
+@pytest.mark.equation("4.8")
+def test_boosting_goes_on_after_a_round_that_gains_nothing():
+    y = np.array([1.0, -2])
+    answers = iter([-y, y / 4])
+    rounds = boost(
+        lambda f, g: (None, next(answers)), SquaredError(), 0 * y, y, Search(), 1
+    )
+    assert_allclose([next(rounds).alpha, next(rounds).alpha], [0, 4])
+
+
+@pytest.mark.equation("4.4b")
+def test_the_best_constant_where_a_target_is_zero():
+    assert best_constant(SquaredError(), np.array([0.0, 2, 7]), ()) == pytest.approx(3)
+
+
+@pytest.mark.equation("4.11")
+@pytest.mark.parametrize(
+    ("loss", "f", "y", "step"),
+    [
+        # No curvature anywhere, so λ = 1.
+        (Huber(1), np.zeros(2), np.array([5.0, 7]), 2 / (0 + 1)),
+        # A concave loss: the negative curvature counts as 0, and λ is its size.
+        (CONCAVE, np.zeros(2), np.ones(2), 2 / (0 + 4)),
+        # The third class has no curvature, but λ = 2 is the greatest of the three.
+        (
+            classification_loss("squared", 3, "margin"),
+            np.zeros((1, 3)),
+            np.array([0]),
+            [2 / (2 + 2), -2 / (2 + 2), 0],
+        ),
+    ],
+)
+def test_a_newton_step_where_the_loss_is_flat(loss, f, y, step):
+    one_leaf = SimpleNamespace(sums=lambda values: values.sum(axis=0))
+    assert_allclose(newton_leaves(one_leaf, -loss.gradient(f, y), loss, f, y), step)
+
+
+@pytest.mark.equation("4.10c")
+def test_hubers_loss_bends_only_within_delta():
+    f = np.array([2.0, 3, 6, 7, 8])
+    assert Huber(2).curvature(f, np.full(5, 5.0)).tolist() == [0, 1, 1, 1, 0]
+
+
+@pytest.mark.parametrize(("y", "delta"), [([1, 8, 10, 13, 900], 6), ([4, 4], 1)])
+def test_hubers_default_delta_is_the_median_distance_from_the_median(y, delta):
+    assert regression_loss("huber", np.array(y, float)).delta == delta
+
+
+@pytest.mark.equation("4.14")
+@pytest.mark.parametrize(("projections", "exact"), [(1, False), (3, True), (4, True)])
+def test_projections_guide_the_splits_only_if_fewer_than_the_classes(
+    projections, exact
+):
+    X, y = noisy_classes(classes=3)
+    model = GradientBoostingClassifier(1, 1, 2, projections=projections, **EXACT)
+    b = loop_tree(X, (np.eye(3)[y] - 1 / 3) / np.log(2), depth=2, min_leaf=3)
+    assert np.allclose(model.fit(X, y).estimators_[0].predict(X), b) == exact

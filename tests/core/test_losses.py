@@ -104,3 +104,20 @@ def test_curvature_matches_the_gradient(name, multiclass):
 def test_a_loss_without_curvature_says_so():
     with pytest.raises(ValueError, match="Hinge has no curvature"):
         classification_loss("hinge").curvature(np.zeros(1), np.ones(1))
+
+
+def test_scores_far_apart_do_not_overflow():
+    f, y = np.array([[900.0, 0, -900]] * 2), np.array([0, 1])
+    assert softmax(f).tolist() == [[1, 0, 0]] * 2
+    assert_allclose(classification_loss("logistic", 3).value(f, y), [0, 900 / log(2)])
+
+
+def test_the_tails_keep_their_digits_on_both_sides():
+    M = np.array([-50.0, 50])
+    assert_allclose(MARGIN_LOSSES["logistic"].curvature(M), e**-50 / log(2))
+    assert_allclose(MARGIN_LOSSES["sigmoid"].derivative(M), -2 * e**-50)
+
+
+def test_the_hinge_stops_pulling_at_a_margin_of_one():
+    slopes = MARGIN_LOSSES["hinge"].derivative(np.array([0.99, 1, 1.01]))
+    assert slopes.tolist() == [-1, 0, 0]

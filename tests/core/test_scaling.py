@@ -19,6 +19,7 @@ def test_scaling_agrees_with_scikit_learn_in_any_unit(unit):
     [
         ([0.1, 0.1, 0.1], [0, 0, 0]),
         ([1e-12, 3e-12], [-1, 1]),
+        ([3e-12, 1e-12], [1, -1]),
         ([8e11, 8e11 + 1], [-1, 1]),
     ],
 )

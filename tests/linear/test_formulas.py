@@ -10,7 +10,7 @@ from mlbasics.linear.anchor import Anchor
 from mlbasics.linear.objective import Objective
 from mlbasics.linear.penalties import L1, L2
 from mlbasics.linear.shaking import descend_with_shakes, shake
-from mlbasics.linear.sparsity import proximal_step
+from mlbasics.linear.sparsity import proximal_step, settle_zeros
 
 X = np.array([[-1.0, 2, 0], [-1, 1, 3]])
 Y = np.array([1.0, -1])
@@ -93,6 +93,7 @@ def test_smoothing_by_hand():
         ([10, 11, 12], True),
         ([9e-4, 1e-4, 0], True),
         ([2e-3, 1e-4, 0], False),
+        ([-10, -10.5], True),
     ],
 )
 def test_the_risk_has_settled_when_it_no_longer_falls(Q, settled):
@@ -179,3 +180,28 @@ def test_the_step_falls_within_an_epoch_and_adapts_between_them():
     assert steps.falling_rates(8, 4).tolist() == [8, 6, 4, 2]
     rates = [steps.adapt_rate(10, 1, after) for after in (0.9, 1, np.nan)]
     assert rates == [15, 3, 3]
+
+
+@pytest.mark.equation("3.10b")
+def test_the_weights_are_compared_with_the_oldest():
+    w = list(np.array([[3.0, 4], [3, 5], [3, 5]]))
+    assert not smoothing.weights_settled([], w, 0.19)
+
+
+@pytest.mark.equation("3.13")
+def test_shaking_may_keep_weights_of_which_only_some_are_zero(rng):
+    ends = iter(np.array([[5.0, 1], [2, 0]]))
+    best = descend_with_shakes(lambda w: next(ends), np.sum, np.ones(2), 1, 1.0, rng)
+    assert best.tolist() == [2, 0]
+
+
+@pytest.mark.equation("3.6c")
+@pytest.mark.parametrize("s", [0.5, 3])
+def test_proximal_steps_reach_the_lasso_solution_from_afar(s):
+    # Q = (1 − s w₁)² + (s w₂)² + (|w₁| + |w₂|) / 4. At s = 3 a step overshoots.
+    corners = np.array([[1.0, 1], [1, -1], [-1, 1], [-1, -1]])
+    design = scores.with_constant(s * corners)
+    objective = Objective(design, corners[:, 0], SQUARED, L1(), gamma=1)
+    w = settle_zeros(objective, L1().shrink, np.array([0.0, 5, -4]))
+    assert w[1] == pytest.approx((1 - 1 / (8 * s)) / s, rel=0.002)
+    assert w[2] == 0

@@ -123,3 +123,12 @@ def test_a_class_smaller_than_k_gives_all_its_objects():
     model = ClassMeanDistanceClassifier(k=3).fit(column(1, 2, 6, 7, 5), list("aaaab"))
     assert model.gamma([[0]]).tolist() == [[-3, -5]]
     assert model.loo_margins()[-1] == -np.inf
+
+
+@pytest.mark.parametrize("search", ["auto", "plain"])
+def test_cosine_neighbours_with_zero_and_negative_features(search):
+    X = 1e-3 * np.array([[3.0, 4], [0, 5], [-4, 0], [-3, -4]])
+    model = KNNClassifier(1, metric="cosine", search=search).fit(X, list("abcd"))
+    np.testing.assert_allclose(
+        model.neighbours([[4, 3]], 4)[0], [[0.04, 0.4, 1.8, 1.96]]
+    )

@@ -100,3 +100,31 @@ def test_margins_of_training_objects_equal_refitting(model):
         scores = model.fit(np.delete(X, i, 0), np.delete(y, i)).gamma(X[[i]])[0]
         expected = scores[y[i]] - np.delete(scores, y[i]).max()
         assert found[i] == pytest.approx(expected, abs=1e-9)
+
+
+def test_empty_windows_are_counted_for_each_k():
+    # With k = 1 the window of each triplet has the width 0.
+    X, y = column(0, 0, 0, 5, 7), list("aaabb")
+    assert VariableParzenClassifier("loo").fit(X, y).loo_.empty.tolist() == [3, 0, 0]
+
+
+def test_two_objects_allow_one_neighbour():
+    curve = loo_k(column(0, 1), ["a", "b"])
+    assert (curve.values.tolist(), curve.errors.tolist()) == ([1], [2])
+
+
+@pytest.mark.parametrize("ties", ["share", "first"])
+def test_loo_in_several_blocks_equals_refitting(monkeypatch, ties):
+    def fours(count, width, scale):
+        return [slice(first, first + 4) for first in range(0, count, 4)]
+
+    monkeypatch.setattr("mlbasics.metric.ties.blocks", fours)
+    X, y, _ = tied_sample(0, size=22)
+    expected = [refit_errors(KNNClassifier(k, ties=ties), X, y) for k in range(1, 7)]
+    assert loo_k(X, y, 6, ties=ties).errors.tolist() == expected
+
+
+def test_a_tie_that_begins_at_the_last_rank_leaves_the_earlier_ranks_alone():
+    X, y = column(0, 1, 3, -3, -3), np.array([0, 0, 1, 1, 1])
+    expected = [refit_errors(KNNClassifier(k), X, y) for k in (1, 2)]
+    assert loo_k(X, y, 2).errors.tolist() == expected

@@ -3,8 +3,9 @@ import pytest
 from sklearn.datasets import load_wine
 from sklearn.neighbors import RadiusNeighborsClassifier
 
-from mlbasics.metric.kernels import KERNELS
+from mlbasics.metric.kernels import KERNELS, Kernel
 from mlbasics.metric.parzen import ParzenClassifier, VariableParzenClassifier
+from mlbasics.metric.windows import variable_parzen
 from tests.metric import literal
 from tests.metric.literal import column, tied_sample
 
@@ -98,3 +99,20 @@ def test_the_default_width_suits_any_unit(name, scale):
     X = scale * (rng.normal(size=(600, 2)) + 2.0 * y[:, None])
     model = ParzenClassifier(kernel=name).fit(X[:300], y[:300])
     assert model.score(X[300:], y[300:]) > 0.89  # the best possible is 0.92
+
+
+@pytest.mark.equation("2.9")
+@pytest.mark.parametrize(
+    ("k", "expected"), [(1, [0.5, 0, 0]), (2, [0.75, 0.5, 0]), (5, [0.75, 0.5, 0])]
+)
+def test_the_window_ends_at_the_next_neighbour_or_else_the_last(k, expected):
+    i, rho = np.array([1, 2, 3]), np.array([[0.125, 0.25, 0.5]])
+    weights = variable_parzen(i, rho, k, Kernel.resolve("triangular"))
+    assert weights.tolist() == [expected]
+
+
+def test_only_the_queries_whose_weights_all_underflow_are_rescaled():
+    model = ParzenClassifier(1, "gaussian").fit(column(0, 100), ["a", "b"])
+    np.testing.assert_allclose(
+        model.class_scores([[2], [50]]), [[np.exp(-2), 0], [1, 1]]
+    )

@@ -126,3 +126,35 @@ def test_the_function_takes_the_same_widths_as_the_classifier(kernel):
     model = PotentialClassifier("auto", kernel).partial_fit(X, y)
     charges = potential_charges(X, y, "auto", kernel, range(len(X)))
     assert charges.tolist() == model.charges_.tolist()
+
+
+@pytest.mark.equation("2.10")
+def test_an_object_left_out_feels_the_whole_charge_of_the_others():
+    model = PotentialClassifier(2, "triangular").fit(column(0, 1), ["a", "b"])
+    model.charges_ = np.array([3.0, 5])
+    assert model.loo_gamma().tolist() == [[0, 2.5], [1.5, 0]]
+
+
+def test_potentials_that_underflow_keep_their_charges_and_widths():
+    model = PotentialClassifier([2, 4, 0.5]).fit(column(0, -100, -300), list("abb"))
+    model.charges_ = np.array([3.0, 1, 1])
+    # At 100 the first two are both 50 widths away, and the third is 800.
+    np.testing.assert_allclose(model.predict_proba([[100]]), [[0.75, 0.25]])
+
+
+def test_one_faint_class_does_not_rescale_the_scores():
+    model = PotentialClassifier(1).fit(column(0, 100), ["a", "b"])
+    np.testing.assert_allclose(model.class_scores([[2]]), [[math.exp(-2), 0]])
+
+
+@pytest.mark.parametrize(("h", "kernel"), [(0.5, "quartic"), (1e-200, "gaussian")])
+def test_the_nearest_neighbour_has_the_whole_vote_where_nothing_reaches(h, kernel):
+    model = PotentialClassifier(h, kernel).fit(column(0, 1), ["a", "b"])
+    assert model.predict_proba([[1.6]]).tolist() == [[0, 1]]
+
+
+@pytest.mark.equation("2.11")
+def test_a_lead_that_only_rounding_gives_is_an_error():
+    # At the last object its own class has 0.3, and the other 0.1 + 0.2.
+    X, y = column(-0.9, 0.8, 0.7, 0), list("aabb")
+    assert potential_charges(X, y, 1, "triangular", range(4)).tolist() == [1] * 4

@@ -107,3 +107,28 @@ def test_the_order_of_the_rows_does_not_change_the_prototypes():
 def test_an_unsuitable_model_is_refused(model):
     with pytest.raises(ValueError, match="model must be"):
         stolp(column(0, 1), [0, 1], model)
+
+
+def test_default_thresholds_are_shares_of_the_upper_quartile_of_the_sizes():
+    # The quartile is 10: margins that are 0 or infinite do not count.
+    M = [-10, -10, -10, -5, -4.9, -2.1, -2, 2, 2.1, 9.9, 10]
+    found = object_types(M + [0] * 30 + [math.inf] * 9)[: len(M)].tolist()
+    assert found == [OBJECT_TYPES[at] for at in (0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 4)]
+
+
+@pytest.mark.equation("2.14")
+def test_a_margin_of_zero_is_not_noise():
+    # Each object's two neighbours are of different classes.
+    assert stolp(column(0, 1, 2, 3), list("aabb"), KNNClassifier(2)).noise.size == 0
+
+
+@pytest.mark.equation("2.14")
+def test_stolp_stops_as_soon_as_the_tolerated_share_is_wrong():
+    X, y = column(*range(40)), np.arange(40) // 5 % 2
+    errors = stolp(X, y, tolerance=0.2).errors
+    assert 0 < errors[-1] <= 8 < errors[:-1].min()
+
+
+def test_the_default_model_suits_a_sample_of_under_ten():
+    found = stolp(column(0, 1, 8, 9), list("aabb"))
+    assert found.model.predict([[2], [7]]).tolist() == ["a", "b"]

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from mlbasics.trees.bins import quantile_bins, quantile_edges
 from mlbasics.trees.forest import Forest, as_columns
 from mlbasics.trees.histograms import counts, pack, split_gains
-from mlbasics.trees.partition import partition
+from mlbasics.trees.partition import Partition, partition
 from mlbasics.trees.quick_bins import quick_bins, squash
 from mlbasics.trees.regression_tree import RegressionTree
 from tests.trees.loops import loop_tree, squared_error
@@ -114,3 +114,16 @@ def test_joined_trees_answer_as_they_did_apart(queries):
     assert_array_equal(forest.answers(as_columns(U)), [t.predict(U) for t in trees])
     assert_array_equal(forest[-2].predict(U), trees[-2].predict(U))
     assert len(list(forest)) == len(trees)
+
+
+@pytest.mark.equation("7.6")
+def test_the_largest_output_sets_the_scale_of_all():
+    packed = pack(np.array([[[1.0, 3]], [[0, 16]]]), bits=2)[:, 0]
+    assert_allclose((packed >> 2) / 2**59, [[-1 / 16, 1 / 16], [-0.5, 0.5]])
+
+
+def test_the_last_leaf_of_the_last_tree_may_be_empty():
+    leaves = Partition([], 2, np.array([[0, 1, 1], [2, 2, 2]]), None)
+    r = np.array([[1.0, 1], [2, 2], [4, 9]])
+    assert leaves.means(r).tolist() == [[1, 3, 4, 0]]
+    assert leaves.medians(r).tolist() == [[1, 3, 2, 0]]
