@@ -20,7 +20,9 @@ class Search:
     Attributes:
         guess: The α to try first.
         bound: The greatest α allowed.
-        tolerance: The search ends when α changes by less than this share of itself.
+        tolerance: The search ends when α changes by less than this share of itself,
+            and the slope is within this share of its start. On a nearly flat loss
+            that may be far from the exact minimiser, though not in the loss.
         axis: None for one search. With 0, each column of f has a search of its own.
         precision: The numbers that the trials are computed in. Where the tolerance
             allows float32, an exponential takes a quarter of the time.

@@ -67,7 +67,8 @@ class BoostingSettings(Estimator):
         start: `"constant"` for the best constant, `"zero"`, or `"auto"`: the constant,
             except for a classifier whose loss gives no probabilities.
         max_alpha: The bound on each α. `"auto"` sets it by the scale of the loss.
-        tolerance: The relative precision of each α.
+        tolerance: A line search ends when α moves by less than this share of itself,
+            and the slope has fallen to this share of its start.
         patience: Stop after this many rounds without a new least risk on the
             validation sample, and keep the rounds up to that least risk.
         scale: Standardise the features before they are rotated.
