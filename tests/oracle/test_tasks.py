@@ -110,7 +110,7 @@ def test_the_version_of_the_export_stands_for_one_set_of_cases():
     inputs = "".join(re.findall(r'"cases": \[.*?\}\]', tasks))
     assert (VERSION, hashlib.sha256(inputs.encode()).hexdigest()[:12]) == (
         2,
-        "e35fdf9153c1",
+        "3400fe70e1cb",
     )
 
 

@@ -39,7 +39,8 @@ def test_wrong_fails(task, function, seed):
 
 
 @pytest.mark.parametrize(("task", "function", "mistake"), NAMED)
-def test_the_mistake_is_named(task, function, mistake):
+def test_the_mistake_is_named(task, function, mistake, monkeypatch):
+    monkeypatch.setattr("mlbasics.oracle.shrinking.SECONDS", 0)
     verdict = check_function(function, task)
     assert mistake in verdict.mistake, verdict.message
 

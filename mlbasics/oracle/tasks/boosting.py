@@ -92,7 +92,7 @@ def sample_in_runs(rng: Random, runs: tuple[int, ...]) -> tuple[Vector, Vector]:
     """Draw rising places on a line, and classes that change after each run."""
     sign = rng.choice([-1.0, 1.0])
     y = [sign * (-1) ** i for i, length in enumerate(runs) for _ in range(length)]
-    return sorted(map(float, rng.sample(range(-9, 10), len(y)))), y
+    return [x / 8 for x in sorted(rng.sample(range(-7, 8), len(y)))], y
 
 
 class BoostingTask(Task):

@@ -80,7 +80,7 @@ class RotatedBoostScores(BoostingTask):
         if number >= self.count - len(LONG_STEPS):
             runs, rounds, loss = samples.in_turn(LONG_STEPS, number)
             places, y = sample_in_runs(rng, runs)
-            U = [[places[sum(runs[:i])] + 0.5, 0.0] for i in range(len(runs))]
+            U = [[places[sum(runs[:i])] + 1 / 16, 0.0] for i in range(len(runs))]
             rotations = [_rotation(rng, 2) for _ in range(rounds)]
             return [[x, 0.0] for x in places], y, U, rotations, 1.0, loss
         columns = 2 if number < 9 else rng.randint(2, 3)
