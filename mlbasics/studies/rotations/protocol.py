@@ -31,15 +31,15 @@ class Runs(NamedTuple):
     rounds: Ints
 
 
-def split_sample(count: int, rng: np.random.Generator) -> list[Ints]:
-    r"""Deal the row numbers at random into a training, a validation and a test part.
+def split_sample(rows: Ints) -> list[Ints]:
+    r"""Cut the shuffled row numbers into a training, a validation and a test part.
 
     $$ |X^{\text{train}}| = \frac{N}{2}, \quad
     |X^{\text{val}}| = |X^{\text{test}}| = \frac{N}{4} \tag{5.4a} $$
 
     Source: paper §3.
     """
-    return np.split(rng.permutation(count), [count // 2, 3 * count // 4])
+    return np.split(rows, [len(rows) // 2, 3 * len(rows) // 4])
 
 
 def at_best_round(validation: Floats, test: Floats) -> Runs:
@@ -72,7 +72,7 @@ def measure(
     y = check_answers(y, check_count("The number of objects", len(X), least=4))
     seed = check_count("seed", seed, least=0)
     seeds = range(seed + 1, seed + 1 + check_count("restarts", restarts))
-    parts = split_sample(len(X), np.random.default_rng(seed))
+    parts = split_sample(np.random.default_rng(seed).permutation(len(X)))
     train, *held_out = [(X[rows], y[rows]) for rows in parts]
     return at_best_round(*_accuracies(model, train, held_out, seeds))
 

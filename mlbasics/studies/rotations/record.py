@@ -28,8 +28,8 @@ class Record:
     def __init__(self, folder: Path, design: Design) -> None:
         if not isinstance(design.rotation, str):
             raise ValueError(
-                "A saved run could not tell if your own rule has changed; leave out "
-                "at None, or use a named rotation."
+                "A saved run could not tell if your own rule has changed; run it "
+                "without a folder, or use a named rotation."
             )
         self.path, self.design = folder / FILE, design
         self.settings = _settings(design, version("mlbasics"))
@@ -122,4 +122,4 @@ def _runs(case: Case, saved: dict[str, list[int]], restarts: int) -> Runs:
 
 
 def _tested(case: Case) -> int:
-    return len(split_sample(case.size, np.random.default_rng(0))[-1])
+    return len(split_sample(np.arange(case.size))[-1])

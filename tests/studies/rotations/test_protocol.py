@@ -20,10 +20,9 @@ from mlbasics.studies.rotations.protocol import at_best_round, split_sample
     ("count", "sizes"), [(200, [100, 50, 50]), (4, [2, 1, 1]), (7, [3, 2, 2])]
 )
 def test_the_split_uses_each_row_once(count, sizes):
-    parts = split_sample(count, np.random.default_rng(0))
+    parts = split_sample(np.arange(count))
     assert [len(part) for part in parts] == sizes
     assert sorted(np.concatenate(parts)) == list(range(count))
-    assert np.concatenate(parts).tolist() != list(range(count))
 
 
 @pytest.mark.equation("5.4b")
