@@ -71,7 +71,7 @@ class SGD:
         stride = 1 + len(rates) * w.size // PATH_NUMBERS
         steps = zip(self._batches(len(order)), rates.tolist(), strict=True)
         for t, (i, rate) in enumerate(steps):
-            x = X[order[i]]
+            x = X.take(order[i], axis=0)
             f[i] = linear_scores(x, w)
             g = objective.gradient(w, x, y[i], f[i])
             if anchor is not None:
