@@ -42,7 +42,7 @@ def without_noise(w: Floats, Z: Floats, g: Floats) -> Floats:
     r"""Drop a fit that chance could have given, and the small weights of any other.
 
     $$ v_j = w_j \Bigl[ -\sum_i \langle w, z_i \rangle\, g_i > \tfrac{3}{2}\, n\, s_g^2
-    \Bigr] \Bigl[ |w_j| \ge \tfrac{1}{4} \max_t |w_t| \Bigr] \tag{5.6b} $$
+    \Bigr] \cdot \Bigl[ |w_j| \ge \tfrac{1}{4} \max_t |w_t| \Bigr] \tag{5.6b} $$
 
     Source: not in the thesis.
     """

@@ -49,8 +49,8 @@ MOST_PRECONDITIONED = 2000
 class SGDClassifier(LossClassifier):
     """A linear classifier trained by stochastic gradient descent.
 
-    With `batch_size=1` and `scale`, `precondition` and `decay` off, this is the
-    thesis's algorithm to the letter.
+    With `batch_size=1`, `penalty=None`, and `scale`, `precondition` and `decay` off,
+    this is the thesis's algorithm to the letter.
 
     Args:
         loss: `"logistic"`, `"hinge"`, `"exponential"`, `"squared"`, `"sigmoid"`,
