@@ -68,7 +68,8 @@ class BoostingSettings(Estimator):
             except for a classifier whose loss gives no probabilities.
         max_alpha: The bound on each α. `"auto"` sets it by the scale of the loss.
         tolerance: A line search ends when α moves by less than this share of itself,
-            and the slope has fallen to this share of its start.
+            and the slope has fallen to this share of its start. `"auto"` is 0.01, or
+            0.0001 for a classifier whose loss is not the logistic.
         patience: Stop after this many rounds without a new least risk on the
             validation sample, and keep the rounds up to that least risk.
         scale: Standardise the features before they are rotated.
@@ -88,7 +89,7 @@ class BoostingSettings(Estimator):
     max_bins: int | str = "auto"
     start: str = "auto"
     max_alpha: float | str = "auto"
-    tolerance: float = 0.01
+    tolerance: float | str = "auto"
     patience: int | None = None
     scale: bool = True
     rotate_binary: bool = False
@@ -183,7 +184,12 @@ class BoostingSettings(Estimator):
             bound = np.inf
         elif self.max_alpha != "auto":
             bound = check_number("max_alpha", self.max_alpha)
-        tolerance = check_number("tolerance", self.tolerance, most=0.5)
+        tolerance = self.tolerance
+        if tolerance == "auto":
+            # The exponential's slope, say, falls a hundredfold well before its minimum.
+            steep = isinstance(self, Classifier) and vars(self)["loss"] != "logistic"
+            tolerance = 1e-4 if steep else 0.01
+        tolerance = check_number("tolerance", tolerance, most=0.5)
         # A classifier's scores are small numbers; a regressor's may need every digit.
         rough = isinstance(self, Classifier) and tolerance >= 1e-3
         precision = np.float32 if rough else np.float64

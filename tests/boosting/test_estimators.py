@@ -13,6 +13,7 @@ from sklearn.tree import DecisionTreeRegressor
 from mlbasics.boosting.estimators import GradientBoostingClassifier as Classifier
 from mlbasics.boosting.estimators import GradientBoostingRegressor as Regressor
 from mlbasics.core.errors import NotFittedError
+from mlbasics.oracle.loops.boosting import boost_scores
 from mlbasics.trees.regression_tree import RegressionTree
 from tests.boosting.samples import LeastSquares, noisy_classes, wave
 
@@ -311,3 +312,11 @@ def test_a_gradient_of_the_wrong_shape_is_refused():
 
     with pytest.raises(ValueError, match=r"shapes \(3,\) and \(3,\), .* and \(\)"):
         Regressor(loss=Summed()).fit(*wave())
+
+
+def test_the_default_search_follows_the_exponential_loss_to_its_minimum():
+    X = [[-1, 6], [-4, 0], [2, 1], [0, -1], [5, -4], [-5, -2], [-1, -4]]
+    y = [-1, -1, -1, 1, -1, 1, -1]
+    model = Classifier(3, 1, 1, loss="exponential", start="zero", max_alpha=np.inf)
+    expected = boost_scores(X, y, 3, 1, "exponential")
+    assert_allclose(model.fit(X, y).decision_function(X), expected, rtol=1e-3)
