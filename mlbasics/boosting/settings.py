@@ -32,6 +32,7 @@ from mlbasics.boosting.rotations import (
 from mlbasics.core.arrays import Floats, Seed, Targets
 from mlbasics.core.estimator import Classifier, Estimator
 from mlbasics.core.losses import Loss
+from mlbasics.core.margin_losses import Exponential
 from mlbasics.core.parameters import (
     check_choice,
     check_count,
@@ -69,7 +70,7 @@ class BoostingSettings(Estimator):
         max_alpha: The bound on each α. `"auto"` sets it by the scale of the loss.
         tolerance: A line search ends when α moves by less than this share of itself,
             and the slope has fallen to this share of its start. `"auto"` is 0.01, or
-            0.0001 for a classifier whose loss is not the logistic.
+            0.0001 for the exponential loss.
         patience: Stop after this many rounds without a new least risk on the
             validation sample, and keep the rounds up to that least risk.
         scale: Standardise the features before they are rotated.
@@ -186,8 +187,8 @@ class BoostingSettings(Estimator):
             bound = check_number("max_alpha", self.max_alpha)
         tolerance = self.tolerance
         if tolerance == "auto":
-            # The exponential's slope, say, falls a hundredfold well before its minimum.
-            steep = isinstance(self, Classifier) and vars(self)["loss"] != "logistic"
+            # The exponential's slope can fall a hundredfold well before the minimum.
+            steep = isinstance(getattr(loss, "loss", None), Exponential)
             tolerance = 1e-4 if steep else 0.01
         tolerance = check_number("tolerance", tolerance, most=0.5)
         # A classifier's scores are small numbers; a regressor's may need every digit.
