@@ -20,9 +20,7 @@ class Search:
     Attributes:
         guess: The α to try first.
         bound: The greatest α allowed.
-        tolerance: The search ends when α changes by less than this share of itself,
-            and the slope is within this share of its start. On a nearly flat loss
-            that may be far from the exact minimiser, though not in the loss.
+        tolerance: How far α may be from the minimum, as a share of itself.
         axis: None for one search. With 0, each column of f has a search of its own.
         precision: The numbers that the trials are computed in. Where the tolerance
             allows float32, an exponential takes a quarter of the time.
@@ -73,34 +71,34 @@ def to_unit(b: Floats, axis: int | None = None) -> Floats:
 def flat_point(slope: Callable[[Floats], Any], at_zero: Any, search: Search) -> Floats:
     """Return where `slope` turns from negative to positive, by the secant method.
 
-    The turn always lies between `low` and `high`. Where the secant leads outside them,
-    or is slow, as it is at a kink, that interval is halved instead. The answer is the
-    bound if the slope is still negative there, and 0 if it is not negative at 0.
+    The turn always lies between `low` and `high`, and the search ends when they are
+    close. Where the secant leads outside them, or is slow, as it is at a kink, that
+    interval is halved instead. The answer is the bound if the slope is still negative
+    there, and 0 if it is not negative just after 0.
     """
     low, high = np.zeros_like(at_zero, float), np.full_like(at_zero, np.inf, float)
     before, slope_before = low, at_zero
     active = at_zero < 0
     alpha = np.where(active, np.minimum(search.guess, search.bound), 0.0)
     for probe in range(MOST_PROBES):
-        here = slope(alpha)
-        falls = here < 0  # not so if the loss has overflowed
-        low, high = np.where(falls, alpha, low), np.where(falls, high, alpha)
+        here = slope(alpha)  # if it has overflowed, it counts as positive
+        low, high = np.where(here <= 0, alpha, low), np.where(here < 0, high, alpha)
+        narrow = low >= np.minimum((1 - search.tolerance) * high, search.bound)
+        stuck = high < 1e-12 * search.guess
 
         secant = alpha - here * ((alpha - before) / (here - slope_before))
         least, most = np.maximum(low, alpha / 16), np.minimum(high, alpha * 16)
         usable = (least <= secant) & (secant <= most)
-        # A short step is no proof by itself: the slope must have nearly vanished too.
-        close = abs(secant - alpha) <= search.tolerance * alpha
-        found = usable & close & (abs(here) <= -search.tolerance * at_zero)
-        if probe > 3 and probe % 2 == 0:  # a slow search halves at every other probe
-            usable = found
+        if probe > 5 and probe % 2 == 0:  # a slow search halves at every other probe
+            usable &= narrow
+        # A short step is lengthened, to pass the turn and so close the interval.
+        step = np.maximum(abs(secant - alpha), 0.9 * search.tolerance * alpha * ~narrow)
         halved = np.minimum((low + high) / 2, most)
-        following = np.minimum(np.where(usable, secant, halved), search.bound)
+        following = np.where(usable, alpha - np.sign(here) * step, halved) * ~stuck
 
         before, slope_before = alpha, here
-        alpha = np.where(active, following, alpha)
-        narrow = low >= np.minimum((1 - search.tolerance) * high, search.bound)
-        active &= ~(found | narrow | (high < 1e-12 * search.guess))
+        alpha = np.where(active, np.minimum(following, search.bound), alpha)
+        active &= ~(narrow | stuck)
         if not active.any():
             break
     return alpha

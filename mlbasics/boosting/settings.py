@@ -32,7 +32,6 @@ from mlbasics.boosting.rotations import (
 from mlbasics.core.arrays import Floats, Seed, Targets
 from mlbasics.core.estimator import Classifier, Estimator
 from mlbasics.core.losses import Loss
-from mlbasics.core.margin_losses import Exponential
 from mlbasics.core.parameters import (
     check_choice,
     check_count,
@@ -68,9 +67,7 @@ class BoostingSettings(Estimator):
         start: `"constant"` for the best constant, `"zero"`, or `"auto"`: the constant,
             except for a classifier whose loss gives no probabilities.
         max_alpha: The bound on each α. `"auto"` sets it by the scale of the loss.
-        tolerance: A line search ends when α moves by less than this share of itself,
-            and the slope has fallen to this share of its start. `"auto"` is 0.01, or
-            0.0001 for the exponential loss.
+        tolerance: How far each α may be from the minimum, as a share of itself.
         patience: Stop after this many rounds without a new least risk on the
             validation sample, and keep the rounds up to that least risk.
         scale: Standardise the features before they are rotated.
@@ -90,7 +87,7 @@ class BoostingSettings(Estimator):
     max_bins: int | str = "auto"
     start: str = "auto"
     max_alpha: float | str = "auto"
-    tolerance: float | str = "auto"
+    tolerance: float = 0.01
     patience: int | None = None
     scale: bool = True
     rotate_binary: bool = False
@@ -185,12 +182,7 @@ class BoostingSettings(Estimator):
             bound = np.inf
         elif self.max_alpha != "auto":
             bound = check_number("max_alpha", self.max_alpha)
-        tolerance = self.tolerance
-        if tolerance == "auto":
-            # The exponential's slope can fall a hundredfold well before the minimum.
-            steep = isinstance(getattr(loss, "loss", None), Exponential)
-            tolerance = 1e-4 if steep else 0.01
-        tolerance = check_number("tolerance", tolerance, most=0.5)
+        tolerance = check_number("tolerance", self.tolerance, most=0.5)
         # A classifier's scores are small numbers; a regressor's may need every digit.
         rough = isinstance(self, Classifier) and tolerance >= 1e-3
         precision = np.float32 if rough else np.float64

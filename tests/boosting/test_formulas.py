@@ -96,7 +96,7 @@ def test_the_line_search_is_about_as_precise_as_asked(name, tolerance):
             classification_loss(name), f, b, y, guess=guess, tolerance=tolerance
         )
         expected = loop_alpha(DERIVATIVES[name], y * f, y * b)
-        assert alpha == pytest.approx(expected, rel=2 * tolerance)
+        assert alpha == pytest.approx(expected, rel=tolerance)
 
 
 @pytest.mark.equation("4.7")

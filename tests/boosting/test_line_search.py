@@ -8,6 +8,7 @@ SLOPES = {  # each turns at 3
     "straight": lambda a: a - 3,
     "curved": lambda a: np.exp(a - 3) - 1,
     "steep": lambda a: np.exp(20 * (a - 3)) - 1,
+    "fading": lambda a: np.exp(-9) - np.exp(-3 * a),
     "kinked": lambda a: np.where(a < 3, -1.0, 50),
 }
 
@@ -33,14 +34,29 @@ def test_the_number_of_probes_is_small_in_any_unit(name, most, unit):
     assert probes <= most
 
 
-@pytest.mark.parametrize("name", ["curved", "steep", "kinked"])
+@pytest.mark.parametrize("name", ["curved", "steep", "fading", "kinked"])
 @pytest.mark.parametrize("unit", [1e-6, 1e6])
 def test_a_rough_search_is_not_fooled_by_a_short_step(name, unit):
     for guess in unit * np.geomspace(0.01, 30, 15):
         alpha, _ = find(
             lambda a: SLOPES[name](a / unit) * unit, guess=guess, tolerance=0.01
         )
-        assert alpha / unit == pytest.approx(3, rel=0.02)
+        assert alpha / unit == pytest.approx(3, rel=0.01)
+
+
+@pytest.mark.parametrize("guess", [1, 6.85, 8, 20])
+def test_a_slope_that_has_nearly_vanished_does_not_end_the_search(guess):
+    # The logistic loss, where b is wrong about one object in 1,000: e^α = 999.
+    def slope(a):
+        return 1 / (1 + np.exp(-a)) - 999 / (1 + np.exp(a))
+
+    alpha, _ = find(slope, guess=guess, tolerance=0.01)
+    assert alpha == pytest.approx(np.log(999), rel=0.01)
+
+
+@pytest.mark.parametrize("tolerance", [0.01, 1e-10])
+def test_a_kink_within_rounding_of_the_start_gives_no_step(tolerance):
+    assert find(lambda a: np.where(a < 1e-16, -1.0, 1), tolerance=tolerance)[0] == 0
 
 
 def test_the_search_ends_at_its_bound():
