@@ -16,7 +16,7 @@ from mlbasics.metric.classifier import WeightedVote
 from mlbasics.metric.field import Field, Sources
 from mlbasics.metric.kernels import Kernel, KernelFunction
 from mlbasics.metric.settings import build_index, index_sample
-from mlbasics.metric.widths import potential_widths
+from mlbasics.metric.widths import NARROWEST, potential_widths
 from mlbasics.search.distances import Metric
 from mlbasics.search.neighbours import Queries
 
@@ -159,6 +159,12 @@ class PotentialClassifier(WeightedVote):
         if classes is not None and np.unique(classes).tolist() != known:
             raise ValueError(f"classes must stay {known}.")
         self.index_ = self.index_.extended(X, class_numbers(y, known, len(X)))
+        alone = np.flatnonzero(self.widths_ == NARROWEST)
+        if isinstance(self.h, str) and alone.size:
+            # The stream's first object had no neighbour to take its width from.
+            first, widths = self.index_.objects(alone), self.widths_.copy()
+            widths[alone] = potential_widths(self.h, self.index_, first, self.kernel_)
+            self.widths_ = widths
         return X, self._gamma(Queries(X))
 
     def _gamma(self, queries: Queries) -> Floats:

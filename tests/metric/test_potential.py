@@ -101,6 +101,14 @@ def test_a_stream_takes_its_widths_from_the_objects_seen_so_far():
     assert model.score(X, y) > 0.9
 
 
+def test_the_first_object_of_a_stream_gets_its_width_from_the_next():
+    model = PotentialClassifier()
+    for x, label in [(0, "a"), (0, "a"), (4, "b")]:
+        model.partial_fit([[x]], [label], classes=["a", "b"])
+    assert model.widths_.tolist() == [2, 2, 2]  # half the distance, for a Gaussian
+    assert model.predict(column(1, 3)).tolist() == ["a", "b"]
+
+
 def test_a_stream_continues_a_fit_and_refuses_new_classes():
     model = PotentialClassifier(h=1).fit(column(0, 10), ["a", "b"])
     model.partial_fit(column(1, 2), ["a", "b"])
