@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the formulas pass around."""
+"""Names for the kinds of array that the formulas pass around, and room for them."""
 
 from typing import Any, TypeAlias
 
@@ -16,3 +16,7 @@ Targets: TypeAlias = NDArray[Any]
 """Answers as a loss takes them: signs ±1, class numbers from 0, or real numbers."""
 
 Seed: TypeAlias = int | np.random.Generator | None
+
+# glibc returns freed memory to the system until it has seen one large block freed.
+# Showing it one saves a page fault for every 4 kB of every temporary array.
+np.empty(1 << 21)
