@@ -109,7 +109,12 @@ def kth_smallest(table: NDArray[Any], k: int) -> NDArray[Any]:
     """Return the k-th smallest number of each row, or 0 if that is negative."""
     # Numbers from 0 up are ordered as their bits are, and integers are selected faster.
     bits = table.view(f"i{table.itemsize}")
-    kth = bits.min(axis=1) if k == 1 else np.partition(bits, k - 1)[:, k - 1]
+    if k == 1:
+        kth = bits.min(axis=1)
+    elif bits.shape[1] <= 512:  # a row this short is sorted in the registers
+        kth = np.sort(bits)[:, k - 1]
+    else:
+        kth = np.partition(bits, k - 1)[:, k - 1]
     smallest: NDArray[Any] = np.maximum(kth, 0).view(table.dtype)
     return smallest
 

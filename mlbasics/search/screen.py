@@ -132,7 +132,7 @@ class Screen(Search):
 
 def kth_minimum(minima: Singles, k: int) -> Singles:
     """Bound each column's k-th smallest number from above, by the minima of groups."""
-    size = max(1, len(minima) // max(8 * k, 96))
+    size = -(-len(minima) // max(10 * k, 256))
     if size > 1:
         whole = minima[: len(minima) // size * size]
         minima = whole.reshape(size, -1, minima.shape[1]).min(axis=0)
