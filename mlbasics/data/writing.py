@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -34,3 +35,15 @@ def _inert(cell: object) -> object:
     if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
         return f"'{cell}"
     return cell
+
+
+def make_folder(folder: Path) -> None:
+    """Make `folder` before the long work, and refuse it if it takes no file."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        cause = "it is a file" if folder.is_file() else error.strerror
+        raise ValueError(
+            f"Cannot write to the folder {folder}: {cause}; name another with --out."
+        ) from error

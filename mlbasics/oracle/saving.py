@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from mlbasics.data.folders import make_folder
-from mlbasics.data.writing import replacing
+from mlbasics.data.writing import make_folder, replacing
 from mlbasics.oracle.checking import Report
 from mlbasics.oracle.reports import as_csv, as_json, as_text
 

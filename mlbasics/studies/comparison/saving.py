@@ -8,9 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from mlbasics.data.folders import make_folder
 from mlbasics.data.labels import NO_LABEL
-from mlbasics.data.writing import csv_text, replacing
+from mlbasics.data.writing import csv_text, make_folder, replacing
 from mlbasics.studies.comparison.results import Comparison
 
 if TYPE_CHECKING:

@@ -13,8 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mlbasics.data.folders import make_folder
-from mlbasics.data.writing import replacing
+from mlbasics.data.writing import make_folder, replacing
 from mlbasics.studies.rotations.design import Case, Design
 from mlbasics.studies.rotations.protocol import Runs, split_sample
 from mlbasics.studies.rotations.results import Outcome, Results
