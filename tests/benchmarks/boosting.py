@@ -10,11 +10,14 @@ from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBClassifier
 
 import mlbasics as ml
+from mlbasics.data.shapes import shape_sample
+from mlbasics.studies.rotations import Design, measure
 from tests.benchmarks.measuring import Case, Job, isolated
 
 ROUNDS, DEPTH, STEP = 100, 6, 0.1
 SAME = {"max_depth": DEPTH, "learning_rate": STEP}
 FAST = {"leaves": "newton", "projections": 1}
+LOOP = "a loop over scikit-learn's trees"
 
 
 def cases(samples, threads):
@@ -47,6 +50,7 @@ def cases(samples, threads):
         job = sample.fit("mlbasics", ours)
         yield Case("Boosting fit, awkward data", sample.name, job, peers)
     yield _rotated(medium)
+    yield _experiment()
     yield from _regression(samples.generated(20000, 20))
 
 
@@ -118,21 +122,42 @@ def _race(sample, threads):
     return Case(work, sample.name, job("mlbasics", ours), peers, before=tune)
 
 
-def _rotated(sample):
-    X, U, y = sample.X, sample.U, sample.y
+def _rotated_loop(X, y, U, rounds, depth, seed=0):
+    """Yield the classes of U after each round of boosting with rotations."""
+    both, rng = np.vstack([X, U]), np.random.default_rng(seed)
+    f = np.zeros(len(both))
+    for _ in range(rounds):
+        Z = both @ ml.random_rotation(X.shape[1], rng).T
+        tree = DecisionTreeRegressor(max_depth=depth)
+        tree.fit(Z[: len(X)], y - 1 / (1 + np.exp(-f[: len(X)])))
+        f += 4 * STEP * tree.predict(Z)
+        yield f[len(X) :] > 0
+
+
+def _experiment(rounds=50, restarts=30):
+    """A slice of the paper's experiment, with each of its sizes and dimensions once."""
+    sets = [
+        shape_sample("ball", size, dimension, 0.1)
+        for size, dimension in [(200, 2), (500, 15), (1000, 3), (2000, 7), (3000, 5)]
+    ]
 
     def loop():
-        f, held, rng = np.zeros(len(X)), np.zeros(len(U)), np.random.default_rng(0)
-        for _ in range(ROUNDS):
-            R = ml.random_rotation(X.shape[1], rng)
-            tree = DecisionTreeRegressor(max_depth=DEPTH)
-            tree.fit(X @ R.T, y - 1 / (1 + np.exp(-f)))
-            f += 4 * STEP * tree.predict(X @ R.T)
-            held += 4 * STEP * tree.predict(U @ R.T)
-        return held > 0
+        for (X, y), seed in product(sets, range(restarts)):
+            half = len(X) // 2
+            list(_rotated_loop(X[:half], y[:half] > 0, X[half:], rounds, 3, seed))
+
+    model = Design(rounds=rounds).booster(rotated=True)
+    ours = Job("mlbasics", lambda: [measure(model, X, y, restarts) for X, y in sets])
+    data = f"five sets, {restarts} restarts, {rounds} rounds"
+    return Case("Rotated boosting, restarts", data, ours, [(15, [Job(LOOP, loop)])])
+
+
+def _rotated(sample):
+    def loop():
+        return list(_rotated_loop(sample.X, sample.y, sample.U, ROUNDS, DEPTH))[-1]
 
     model = ml.GradientBoostingClassifier(ROUNDS, rotation="random", **SAME)
-    peers = [(25, [Job("a loop over scikit-learn's trees", loop, sample.accuracy)])]
+    peers = [(25, [Job(LOOP, loop, sample.accuracy)])]
     ours = sample.fit_and_predict("mlbasics", model)
     return Case("Rotated boosting", sample.name, ours, peers)
 
