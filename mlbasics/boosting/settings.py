@@ -59,8 +59,9 @@ class BoostingSettings(Estimator):
         leaves: `"mean"` for the least-squares fit, or `"newton"`.
         projections: With many classes, choose splits on this many random mixtures of
             the gradient's components, which is faster. None uses all components.
-        min_samples_leaf: The fewest objects in a leaf. `"auto"` is a twentieth of the
-            objects that a tree learns from, and at most 20.
+        min_samples_leaf: The fewest objects in a leaf. `"auto"` is as many as have the
+            rarest answer, but from 5 % to 10 % of those that a tree learns from, and
+            at most 20.
         max_bins: A feature with more distinct values than this is cut at quantiles.
             `"auto"` is 64, and up to 256 where that costs little: with few features or
             many objects, and no rotation.
@@ -201,7 +202,12 @@ class BoostingSettings(Estimator):
                 )
             return ModelLearner(self.base_learner, share, rngs[0])
 
-        min_leaf = min(20, max(1, int(share * len(y)) // 20))
+        # Large leaves keep a small sample from being learned by heart, but a rare class
+        # needs a leaf of its own.
+        rarest = np.unique(y, return_counts=True)[1].min()
+        min_leaf = int(
+            np.clip(share * np.clip(rarest, len(y) / 20, len(y) / 10), 1, 20)
+        )
         if self.min_samples_leaf != "auto":
             min_leaf = check_count("min_samples_leaf", self.min_samples_leaf)
         if self.projections is not None:

@@ -314,6 +314,18 @@ def test_a_gradient_of_the_wrong_shape_is_refused():
         Regressor(loss=Summed()).fit(*wave())
 
 
+@pytest.mark.parametrize(
+    ("count", "rare", "leaf"), [(100, 50, 10), (100, 7, 7), (100, 2, 5), (900, 450, 20)]
+)
+def test_the_default_leaf_is_large_but_leaves_room_for_a_rare_class(count, rare, leaf):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(count, 3)), rng.permutation(count) < rare
+    default = Classifier(5).fit(X, y).decision_function(X)
+    for size in (leaf - 1, leaf, leaf + 1):
+        f = Classifier(5, min_samples_leaf=size).fit(X, y).decision_function(X)
+        assert np.array_equal(f, default) == (size == leaf)
+
+
 def test_the_default_search_follows_the_exponential_loss_to_its_minimum():
     X = [[-1, 6], [-4, 0], [2, 1], [0, -1], [5, -4], [-5, -2], [-1, -4]]
     y = [-1, -1, -1, 1, -1, 1, -1]

@@ -138,7 +138,7 @@ def test_many_class_boosting_equals_the_literal_algorithm():
     for _ in range(4):
         b = loop_tree(X, -derivative(f), depth=2, min_leaf=3)
         f = f + 0.5 * loop_alpha(derivative, f, b) * b
-    model = GradientBoostingClassifier(4, 0.5, 2, **EXACT).fit(X, y)
+    model = GradientBoostingClassifier(4, 0.5, 2, min_samples_leaf=3, **EXACT).fit(X, y)
     assert_allclose(model.decision_function(X), f)
     assert model.predict(X).tolist() == f.argmax(axis=1).tolist()
 
@@ -183,8 +183,8 @@ def test_regression_losses_by_hand(loss, values, gradients):
 @pytest.mark.equation("4.11")
 def test_newton_leaves_equal_a_literal_loop():
     X, y = noisy_classes()
-    model = GradientBoostingClassifier(3, 0.5, 2, leaves="newton").fit(X, y)
-    f = list(model.staged_decision_function(X))[1]
+    model = GradientBoostingClassifier(3, 0.5, 2, leaves="newton", min_samples_leaf=3)
+    f = list(model.fit(X, y).staged_decision_function(X))[1]
     p = 1 / (1 + np.exp(-f))
     b = model.estimators_[2].predict(X)
     for rows in loop_leaves(X, y - p, depth=2, min_leaf=3):
