@@ -1,6 +1,6 @@
 """Gradient boosting for classes and for real-valued answers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,6 +59,12 @@ class GradientBoostingClassifier(Booster, LossClassifier):
     def staged_predict(self, X: ArrayLike) -> Iterator[Labels]:
         """Yield the predicted classes after each round."""
         return map(self._labels, self._staged_scores(X))
+
+    @property
+    def staged_predict_proba(self) -> Callable[[ArrayLike], Iterator[Floats]]:
+        """`staged_predict_proba(X)` yields `predict_proba(X)` after each round."""
+        probabilities = self._probability_rule()
+        return lambda X: map(probabilities, self._staged_scores(X))
 
     def _labels(self, f: Floats) -> Labels:
         return self.classes_[best_class(scores_by_class(f))]

@@ -67,6 +67,11 @@ class LossClassifier(Classifier):
     @property
     def predict_proba(self) -> Callable[[ArrayLike], Floats]:
         """`predict_proba(X)` returns class probabilities, if the loss defines them."""
+        probabilities = self._probability_rule()
+        return lambda X: probabilities(self.decision_function(X))
+
+    def _probability_rule(self) -> Callable[[Floats], Floats]:
+        """Return the map from f to probabilities, or raise AttributeError if none."""
         loss = MARGIN_LOSSES.get(self.loss) if isinstance(self.loss, str) else self.loss
         log_odds = getattr(loss, "log_odds", None)
         two_classes = len(getattr(self, "classes_", ())) == 2
@@ -76,13 +81,13 @@ class LossClassifier(Classifier):
                 "probabilities; the defaults do."
             )
 
-        def predict_proba(X: ArrayLike) -> Floats:
-            odds = log_odds(self.decision_function(X))
+        def probabilities(f: Floats) -> Floats:
+            odds = log_odds(f)
             if isinstance(self.loss_, OneVsRest):
                 odds = -softplus(-odds)  # the log of each class's own probability
             return softmax(scores_by_class(odds))
 
-        return predict_proba
+        return probabilities
 
     def _training_problem(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Targets]:
         """Check the sample, set `classes_` and `loss_`, and encode y for that loss."""

@@ -197,12 +197,18 @@ def test_stages_risks_and_predictions_agree(options, classes):
     ):
         bits = log_loss(labels, model.predict_proba(objects)) / np.log(2)
         assert risk[-1] == pytest.approx(bits)
+        staged = [log_loss(labels, p) for p in model.staged_predict_proba(objects)]
+        assert_allclose(risk[-12:] * np.log(2), staged)
     stages = list(model.staged_decision_function(U))
     assert len(stages) == len(model.estimators_) == 12
     assert_array_equal(list(model.staged_predict(U))[-1], model.predict(U))
     assert_allclose(pickle.loads(pickle.dumps(model)).decision_function(U), stages[-1])
     shorter = Classifier(5, **options).fit(X, y)
     assert_allclose(shorter.decision_function(U), stages[4])
+
+
+def test_a_loss_without_probabilities_has_no_staged_ones():
+    assert not hasattr(Classifier(loss="hinge"), "staged_predict_proba")
 
 
 def test_patience_keeps_the_rounds_up_to_the_least_validation_risk():
