@@ -66,6 +66,8 @@ def measure(case, threads, with_peers):
 
 def _measure(job, threads):
     threadpool_limits(threads)
+    # After a fork BLAS starts new threads, which spin for about 0.1 s before they rest.
+    time.sleep(0.3)
     warnings.simplefilter("ignore")
     arguments = job.setup()
     # Other programs disturb the processor's time far less than the clock's.
