@@ -14,7 +14,7 @@ from mlbasics.oracle.template import description
 from mlbasics.oracle.trial import Ask
 from mlbasics.oracle.worker import Reply
 
-VERSION = 2
+VERSION = 3
 """Goes up whenever the layout changes, or a seed comes to give other cases."""
 
 

@@ -109,8 +109,8 @@ def test_the_version_of_the_export_stands_for_one_set_of_cases():
     tasks = export_cases(list(TASKS.values()), Settings())
     inputs = "".join(re.findall(r'"cases": \[.*?\}\]', tasks))
     assert (VERSION, hashlib.sha256(inputs.encode()).hexdigest()[:12]) == (
-        2,
-        "3400fe70e1cb",
+        3,
+        "a193e72d7883",
     )
 
 

@@ -61,6 +61,8 @@ class RankedKnnScores(MetricTask):
             ([[0.0], [4.0], [9.0]], [0, 1, 0], [[1.0], [5.0]], [4.0, 2.0, 1.0]),
             [[5.0, 2.0], [3.0, 4.0]],
         ),
+        # Γ takes any weights: they need not fall, and a zero keeps its rank.
+        (([[0.0], [4.0], [9.0]], [0, 1, 0], [[1.0]], [0.0, 2.0, 3.0]), [[3.0, 2.0]]),
     ]
     mistakes = {
         "the weights are in reverse order": {"zip(weights,": "zip(weights[::-1],"},
@@ -85,6 +87,7 @@ class RankedKnnScores(MetricTask):
                 [float(k - i) for i in range(k)],
                 [q ** (i + 1) for i in range(k)],
                 [w / 4 for w in sorted(rng.sample(range(1, 3 * k), k), reverse=True)],
+                [1.0 if i == k - 1 else rng.choice([0.0, 1.0, 3.0]) for i in range(k)],
             ]
         )
         unit = samples.unit(number) ** 2
@@ -92,8 +95,8 @@ class RankedKnnScores(MetricTask):
 
     def is_valid(self, arguments: Arguments) -> bool:
         X, y, _, weights = arguments.values()
-        falls = bool(np.all(np.diff([*weights, 0]) < 0))
-        return has_rivals(y) and len(weights) <= len(X) and falls
+        votes = min(weights) >= 0 and max(weights) > 0
+        return has_rivals(y) and len(weights) <= len(X) and votes
 
     def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
         X, y, U, weights = case.arguments.values()

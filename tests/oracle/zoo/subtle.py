@@ -60,6 +60,16 @@ def squeezes_a_single_answer(X, y, U, k):
     return student.knn_predict(X, y, U, k).squeeze()
 
 
+@wrong("ranked_knn_scores")
+def sorts_the_weights(X, y, U, weights):
+    return student.ranked_knn_scores(X, y, U, np.sort(weights)[::-1])
+
+
+@wrong("ranked_knn_scores")
+def drops_the_zero_weights(X, y, U, weights):
+    return student.ranked_knn_scores(X, y, U, weights[weights > 0])
+
+
 @wrong("knn_predict")
 def takes_the_leader_at_half_of_the_votes_or_the_nearest(X, y, U, k):
     near = [y[d.argsort()[:k]] for d in rho(U, X)]
