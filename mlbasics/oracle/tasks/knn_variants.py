@@ -52,7 +52,9 @@ class RankedKnnScores(MetricTask):
         "X": OBJECTS,
         "y": CLASSES,
         "U": QUERIES,
-        "weights": Parameter(("k",), "weights[i] is for rank i + 1; k is at most ℓ"),
+        "weights": Parameter(
+            ("k",), "weights[i] ≥ 0 is for rank i + 1, and they need not fall; k ≤ ℓ"
+        ),
     }
     returns = "Γ, of shape (m, C)"
     freedom = "objects at equal distance in any order, or sharing their weights"
