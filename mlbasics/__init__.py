@@ -1,26 +1,31 @@
 """Classical machine learning from its formulas, in NumPy."""
 
-from mlbasics.boosting.estimators import (
+from mlbasics.boosting import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
+    Huber,
+    RegressionTree,
+    VotingClassifier,
+    random_rotation,
 )
-from mlbasics.boosting.regression_losses import Huber
-from mlbasics.boosting.rotations import random_rotation
-from mlbasics.boosting.voting import VotingClassifier
 from mlbasics.core.errors import ConvergenceWarning, NotFittedError
 from mlbasics.core.gradient_check import check_gradient
 from mlbasics.core.margins import margins
 from mlbasics.linear.activation import Activated
 from mlbasics.linear.classifier import SGDClassifier
-from mlbasics.metric.class_mean import ClassMeanDistanceClassifier
-from mlbasics.metric.classifier import MetricClassifier
-from mlbasics.metric.knn import KNNClassifier
-from mlbasics.metric.loo import loo_h, loo_k
-from mlbasics.metric.parzen import ParzenClassifier, VariableParzenClassifier
-from mlbasics.metric.potential import PotentialClassifier
-from mlbasics.metric.prototypes import object_types, stolp
-from mlbasics.search.distances import Minkowski
-from mlbasics.trees.regression_tree import RegressionTree
+from mlbasics.metric import (
+    ClassMeanDistanceClassifier,
+    KNNClassifier,
+    MetricClassifier,
+    Minkowski,
+    ParzenClassifier,
+    PotentialClassifier,
+    VariableParzenClassifier,
+    loo_h,
+    loo_k,
+    object_types,
+    stolp,
+)
 
 __all__ = [
     "Activated",

@@ -1,0 +1,1 @@
+"""What exists only for speed, behind a few plain functions."""
