@@ -1,7 +1,6 @@
 """`mlbasics check`: judge implementations of the formulas with the oracle."""
 
 import argparse
-import io
 import sys
 from pathlib import Path
 
@@ -83,7 +82,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Check the candidates, or print what was asked for in their place."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
+    if hasattr(sys.stdout, "reconfigure"):
         # A file that Windows redirects to could not hold the Greek letters otherwise.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     given = {name: getattr(options, name) for name in vars(Settings())}
