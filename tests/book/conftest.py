@@ -36,7 +36,10 @@ def window():
     chromium = shutil.which("chromium")
     assert chromium, "These tests need chromium on PATH."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_context()
+        # Readers have scrollbars, which Playwright would hide.
+        yield playwright.chromium.launch(
+            executable_path=chromium, ignore_default_args=["--hide-scrollbars"]
+        ).new_context()
 
 
 @pytest.fixture

@@ -3,7 +3,8 @@
 import re
 from urllib.parse import urljoin
 
-DESKTOP, PHONE = 1280, 360
+DESKTOP, PHONE = 1280, 390
+VIEWS = [(DESKTOP, "screen"), (683, "screen"), (PHONE, "screen"), (700, "print")]
 
 RAW_MARKUP = re.compile(
     r"\$|\\[a-zA-Z]{2,}|///|\{\{|\[@|```|\]\[|^@[a-z]+", re.MULTILINE
@@ -21,11 +22,39 @@ PROSE = """() => {
 }"""
 BROKEN_IMAGES = """() => [...document.images]
     .filter(image => !image.naturalWidth || !image.alt).map(image => image.src)"""
-CLIPPED = """() => [...document.querySelectorAll(".equation code, .display > span")]
-    .filter(box => box.scrollWidth > box.clientWidth + 1)
-    .map(box => box.textContent.slice(0, 60))"""
+# Code and tables may scroll on a screen, with a shadow as the cue, if a table's row
+# names leave room for the rest. Nothing else may, and on paper nothing at all.
+CLIPPED = """(paper) => [...document.querySelectorAll("article *")].flatMap(box => {
+    const excess = box.scrollWidth - box.clientWidth;
+    if (excess < 2 || box.clientWidth < 2 || box.closest("math, .editor")) return [];
+    const style = getComputedStyle(box), name = box.querySelector("tr > :first-child");
+    if (style.overflowX === "visible") return [];
+    const inCard = box.closest(".equation") && innerWidth > 1000;
+    const mayScroll = name
+        ? getComputedStyle(name).position === "sticky"
+            && name.offsetWidth < 0.6 * box.clientWidth
+        : box.matches("pre > code") && !inCard;
+    if (mayScroll && !paper && style.backgroundAttachment.includes("local")) return [];
+    const text = (box.closest(".display")?.querySelector("a")?.textContent ?? "")
+        + box.textContent.trim().replace(/\\s+/g, " ").slice(0, 60);
+    return [`${name ? "table" : box.localName} by ${excess} px: ${text}`];
+})"""
 OVERHANG = """() =>
     document.documentElement.scrollWidth - document.documentElement.clientWidth"""
+
+
+def clipping(tab):
+    """List what the open page hides: on three screens, and on A4 within its margins."""
+    found = []
+    for width, media in VIEWS:
+        tab.emulate_media(media=media)
+        tab.set_viewport_size({"width": width, "height": 800})
+        where = f"{width} px" if media == "screen" else "print"
+        clipped = tab.evaluate(CLIPPED, media == "print")
+        found += [f"clipped at {where}: {text}" for text in clipped]
+        if tab.evaluate(OVERHANG) > 0:
+            found.append(f"sideways scroll at {where}")
+    return found
 
 
 def faults(tab, address):
@@ -49,9 +78,4 @@ def faults(tab, address):
     for match in RAW_MARKUP.finditer(prose):
         found.append(f"raw markup: {prose[match.start() : match.end() + 40]}")
     found += [f"broken image: {source}" for source in tab.evaluate(BROKEN_IMAGES)]
-    found += [f"clipped: {text}" for text in tab.evaluate(CLIPPED)]
-    for width in (DESKTOP, PHONE):
-        tab.set_viewport_size({"width": width, "height": 800})
-        if tab.evaluate(OVERHANG) > 0:
-            found.append(f"sideways scroll at {width} px")
-    return found
+    return found + clipping(tab)

@@ -91,7 +91,7 @@ def test_a_sound_book_shows_what_its_code_computes(tmp_path):
     assert "<mn>31</mn>" in html
     assert "Take x twice" not in html
     assert html.count("secret") == 1
-    assert (tmp_path / "site/one/page-1.svg").is_file()
+    assert (tmp_path / "site/one/page/page-1.svg").is_file()
     assert "Open Font License" in (tmp_path / "site/assets/fonts/OFL.txt").read_text()
 
 

@@ -17,7 +17,7 @@ WIDE = "overflow: auto; width: 5px; display: block"
         ("<script>absent()</script>", "console error"),
         ("<script>console.error('no')</script>", "console error"),
         ('<img src="ELSEWHERE/a.svg" alt="A picture">', "outside request"),
-        ('<div style="width: 600px">wide</div>', "sideways scroll at 360"),
+        ('<div style="width: 600px">wide</div>', "sideways scroll at 390"),
         ('<div style="width: 2000px">wide</div>', "sideways scroll at 1280"),
         (f'<div class="equation"><code style="{WIDE}">long</code></div>', "clipped"),
     ],

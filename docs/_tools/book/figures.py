@@ -2,13 +2,21 @@
 
 import html
 import io
+import itertools
+import re
 from pathlib import Path, PurePosixPath
 from typing import Self
 
 import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotSpec
 
 from book.markup import block, plain
 from mlbasics.plots.style import COLOURS
+
+# In inches. A figure wider than the first is drawn again at the second, for phones.
+WIDEST, NARROW = 6.8, 4.2
 
 
 class Figures:
@@ -17,7 +25,7 @@ class Figures:
     def __init__(self, page: str) -> None:
         self.page = PurePosixPath(page)
         self.images: dict[str, bytes] = {}
-        self.count = 0
+        self.count, self.frames = 0, itertools.count(1)
 
     def __enter__(self) -> Self:
         plt.switch_backend("svg")
@@ -40,7 +48,7 @@ class Figures:
             raise ValueError("A slider needs several figures, each named by num='…'.")
         self.count += 1
         frames = [self._save(number, alt) for number in plt.get_fignums()]
-        parts = [block("html | div.frames", "".join(frames))]
+        parts = [f'<div class="frames">{"".join(frames)}</div>']
         if kind == "slider":
             parts.append(_control(labels, int(start or 0)))
         caption = f"**Figure {self.count}.** {caption}"
@@ -53,15 +61,61 @@ class Figures:
             raise ValueError("A figure is drawn, but no figure block places it.")
 
     def _save(self, number: int, alt: str) -> str:
-        figure, image = plt.figure(number), io.BytesIO()
-        figure.savefig(image, format="svg", metadata={"Date": None})
+        figure = plt.figure(number)
+        stem = f"{self.page.stem}-{next(self.frames)}"
+        wide, narrow = self._image(figure, stem, "src"), ""
+        if figure.get_figwidth() > WIDEST:
+            _restack(figure)
+            source = self._image(figure, f"{stem}-narrow", "srcset", "tight")
+            narrow = f'<source media="screen and (max-width: 36em)" {source}>'
         plt.close(figure)
-        path = self.page.with_name(f"{self.page.stem}-{len(self.images) + 1}.svg")
-        self.images[str(path)] = image.getvalue()
-        width, height = (round(110 * inches) for inches in figure.get_size_inches())
-        alt = plain(f"{alt} {figure.get_label()}".strip())
-        wide = " .wide" if figure.get_figwidth() > 7 else ""
-        return f"![{alt}]({path.name}){{ width={width} height={height}{wide} }}"
+        alt = html.escape(f"{alt} {figure.get_label()}".strip())
+        return f'<picture>{narrow}<img alt="{alt}" {wide}></picture>'
+
+    def _image(self, figure: Figure, stem: str, key: str, box: str = "") -> str:
+        """Save the figure beside the built page; return the attributes that show it."""
+        image = io.BytesIO()
+        figure.savefig(image, format="svg", metadata={"Date": None}, bbox_inches=box)
+        folder = self.page.parent / self.page.stem.removeprefix("index")
+        self.images[f"{folder / stem}.svg"] = svg = image.getvalue()
+        points = re.search(rb'width="(.+?)pt" height="(.+?)pt"', svg).groups()
+        width, height = (round(float(side) * 110 / 72) for side in points)
+        return f'{key}="{stem}.svg" width="{width}" height="{height}"'
+
+
+def _restack(figure: Figure) -> None:
+    """Lay a wide figure out again for a phone, its panels one below another."""
+    cells: dict[SubplotSpec, list[Axes]] = {}
+    for ax in figure.axes:
+        if ax.get_subplotspec() and ax.get_label() != "<colorbar>":
+            cells.setdefault(ax.get_subplotspec().get_topmost_subplotspec(), []).append(
+                ax
+            )
+    old_rows, old_columns = next(iter(cells)).get_gridspec().get_geometry()
+    width, height = figure.get_size_inches() / (old_columns, old_rows)
+    # Small panels stand in pairs.
+    columns = 2 if width < 2.3 and len(cells) % 2 == 0 else 1
+    rows = len(cells) // columns
+    grid = figure.add_gridspec(rows, columns)
+    for place, cell in enumerate(sorted(cells, key=lambda cell: cell.num1)):
+        ax = cells[cell][0]
+        if place % columns == 0 and (others := ax.get_shared_y_axes().get_siblings(ax)):
+            labelled = [o for o in others if o.yaxis.get_tick_params()["labelleft"]]
+            ax.tick_params(labelleft=bool(labelled))
+            ax.set_ylabel(ax.get_ylabel() or max(o.get_ylabel() for o in others))
+        for ax in cells[cell]:
+            ax.set_subplotspec(grid[place])
+    for legend in figure.legends[:]:
+        legend.remove()
+        names = [text.get_text() for text in legend.get_texts()]
+        figure.legend(
+            legend.legend_handles,
+            names,
+            loc="outside lower center",
+            ncols=2,
+            frameon=False,
+        )
+    figure.set_size_inches(NARROW if len(cells) > 1 else 5, rows * min(height, 3.2))
 
 
 def _control(labels: list[str], start: int) -> str:

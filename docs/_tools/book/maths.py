@@ -10,6 +10,7 @@ from markdown.extensions import Extension
 from markdown.inlinepatterns import InlineProcessor
 from math_core import LatexError, LatexToMathML
 
+from book import breaking
 from book.catalogue import NUMBER, TAG, Report
 
 _FORMULA = (
@@ -34,14 +35,17 @@ class _Formula(InlineProcessor):
             markup = _convert(TAG.sub("", latex), displaystyle=bool(m["display"]))
         except LatexError as error:
             self.report(f"Bad TeX in {m[0]}: {error}")
-            markup = f"<code>{html.escape(latex)}</code>"
+            markup = f"<math><mtext>{html.escape(latex)}</mtext></math>"
         markup = re.sub("<mo(?=>[′″])", '<mo class="prime"', markup)
         if m["display"]:
             number = "".join(map(_link, TAG.findall(latex)))
-            markup = f'<span class="display"><span>{markup}</span>{number}</span>'
+            rows = breaking.display(markup)
+            markup = f'<span class="display"><span>{rows}</span>{number}</span>'
         else:
             # Punctuation goes inside, or a line could break before it.
-            markup = f'<span class="maths">{markup}{m["stop"]}</span>'
+            pieces = breaking.inline(markup)
+            pieces[-1] += m["stop"]
+            markup = "<wbr>".join(f'<span class="maths">{p}</span>' for p in pieces)
         return self.md.htmlStash.store(markup), m.start(), m.end()
 
 
