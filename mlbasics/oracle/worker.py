@@ -1,29 +1,37 @@
-"""The process in which a candidate's code runs: `python worker.py CANDIDATE STOP`.
+"""The process in which a candidate's code runs: `worker.py CANDIDATE STOP NAMES`.
 
-It reads requests and writes replies as lines of JSON. It is run as a script and imports
-nothing from mlbasics, so that it starts quickly.
+It reads requests and writes replies as lines of JSON. It is run as a script and does
+not import mlbasics for the fixed tasks, so that it starts quickly.
 """
 
-import __future__
-
-import ast
 import contextlib
-import importlib.machinery
-import importlib.util
+import importlib
+import inspect
 import json
+import linecache
 import os
 import queue
 import re
+import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from numbers import Number
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import numpy.random  # now, before a random.py beside the candidate can get in its way
+import numpy.random  # now, before a student's own random.py can get in its way
+
+if TYPE_CHECKING or __name__ != "__main__":
+    from mlbasics.oracle import loading, sources
+else:  # the same two modules, without the package around them
+    sys.modules["_oracle"] = ModuleType("_oracle")
+    sys.modules["_oracle"].__path__ = [str(Path(__file__).parent)]
+    loading = importlib.import_module("_oracle.loading")
+    sources = loading.sources
 
 Reply = dict[str, Any]
 MOST_NUMBERS = 100_000
@@ -37,11 +45,12 @@ def reply_to(function: Callable[..., Any], arguments: dict[str, Any]) -> Reply:
     except KeyboardInterrupt:
         raise
     except BaseException as error:
-        home = getattr(function, "__globals__", {}).get("__file__")
         stub = isinstance(error, NotImplementedError)
-        return {"fault": describe(error, home), "stub": stub}
+        return {"fault": describe(error), "stub": stub, "refused": refused(error)}
     for name, original in arguments.items():
-        if isinstance(original, list) and given[name].tolist() != original:
+        if isinstance(original, list) and repr(given[name].tolist()) != repr(
+            np.array(original).tolist()
+        ):
             return {"fault": f"changed its argument {name}; work on {name}.copy()"}
     return {"value": value}
 
@@ -64,88 +73,125 @@ def plain(value: Any) -> Any:
     return f"<{type(value).__name__}>"
 
 
-def describe(error: BaseException, home: str | None) -> str:
-    """Put an exception in one line, with the last line of `home` that it passed."""
+def describe(error: BaseException) -> str:
+    """Put an exception in one line, with the last line of the user's that it passed."""
     text = " ".join(str(error).split())[:300]
     text = f"raised {type(error).__name__}: {text}".removesuffix(": ")
     if isinstance(error, SystemExit):
         text = f"called exit({error.code!r})"
     elif isinstance(error, EOFError):
         text += "; a check has no keyboard input"
-    elif isinstance(error, SyntaxError) and error.text:
-        return f"{text.removesuffix(')')}: {error.text.strip()[:100]})"
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.filename == home:
-            return f"{text} (line {frame.lineno}: {(frame.line or '')[:100]})"
+    elif isinstance(error, SyntaxError) and error.filename and error.lineno:
+        where = _quote(error.filename, error.lineno)
+        return f"raised SyntaxError: {error.msg} ({Path(error.filename).name}, {where})"
+    for frame, line in reversed([*traceback.walk_tb(error.__traceback__)]):
+        if _is_library(file := frame.f_code.co_filename):
+            continue
+        failures = frame.f_globals.get("__failures__", {})
+        if isinstance(error, NameError):  # the line that defines the name has failed
+            cause = failures.get(error.name) or failures.get(loading.ANYTHING)
+            if cause and cause is not error:
+                return f"needs {error.name}, whose definition {describe(cause)}"
+        return f"{text} ({_quote(file, line)})"
     return text
 
 
-def locate(candidate: str) -> importlib.machinery.ModuleSpec | None:
-    """Find a file, a package's folder, or a module as `python -m` would."""
-    path = Path(candidate).resolve()
-    file = path / "__init__.py" if path.is_dir() else path
-    if file.is_file():
-        sys.path.insert(0, str(path.parent))
-        name = "candidate" if path.stem in sys.modules else path.stem.replace(".", "_")
-        loader = importlib.machinery.SourceFileLoader(name, str(file))
-        spec = importlib.util.spec_from_file_location(name, file, loader=loader)
-    else:
-        sys.path.insert(0, str(Path.cwd()))
-        parts = candidate.split(".")
-        named = all(map(str.isidentifier, parts)) and parts[-1] != "py"
-        spec = importlib.util.find_spec(candidate) if named else None
-    return spec if spec and spec.has_location else None
+def refused(error: BaseException) -> bool:
+    """Tell whether the user's own `raise` or `assert` declined the input."""
+    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+    file = frame.f_code.co_filename
+    words = re.search(r"(^|:)\s*(raise|assert)\b", linecache.getline(file, line))
+    return bool(words) and not _is_library(file)
 
 
-def statements(source: bytes, file: str) -> Iterator[ast.stmt]:
-    """Yield the statements; a syntax error is raised after those that precede it."""
-    try:
-        yield from ast.parse(source, file).body
-    except SyntaxError as error:
-        lines = source.splitlines(keepends=True)[: error.lineno or 0]
-        starts = [i for i, line in enumerate(lines) if re.match(rb"[^\s#]", line)]
-        with contextlib.suppress(SyntaxError):
-            yield from statements(b"".join(lines[: max(starts, default=0)]), file)
-        raise
+def _is_library(file: str) -> bool:
+    libraries = Path(os.__file__).parent, Path(np.__file__).parents[1]
+    folders = *libraries, Path(__file__).parent
+    return file.startswith("<frozen") or any(map(Path(file).is_relative_to, folders))
 
 
-def load(candidate: str, stop: int, send: Callable[[Reply], None]) -> dict[str, Any]:
-    """Run the candidate's statements above line `stop`, announcing each.
+def _quote(file: str, line: int) -> str:
+    where = sources.place(linecache.getlines(file), line)
+    return f"{where}: {linecache.getline(file, line).strip()[:100]}"
 
-    If one of them hangs or crashes, the next process can then stop short of it.
+
+def load(
+    candidate: str, stop: int, names: list[str], send: Callable[[Reply], None]
+) -> tuple[list[ModuleType], dict[str, Any]]:
+    """Return the candidate's modules, and its functions that have these `names`.
+
+    Each statement is announced. If one of them hangs or crashes, the next process can
+    then `stop` short of its line.
     """
-    names: dict[str, Any] = {}
-    fault = file = None
+    modules: list[ModuleType] = []
+    functions: dict[str, Any] = {}
+    defined: list[str] = []
+    errors: list[BaseException] = []
+    ready = False
+
+    def permit(script: ModuleType, line: int) -> bool:
+        if script in modules and line < stop and not ready:
+            send({"line": line})
+        return line < stop or script not in modules
+
     send({"line": 0})
+    sys.argv = [candidate]
     try:
-        if not (spec := locate(candidate)):
-            send({"defined": [], "fault": "failed: there is no such file or module"})
-            return names
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        names, file = vars(module), str(spec.origin)
-        sys.argv, flags = [file], 0
-        for statement in statements(Path(file).read_bytes(), file):
-            if statement.lineno >= stop:
-                break
-            send({"line": statement.lineno})
-            code = compile(ast.Module([statement], []), file, "exec", flags)
-            flags |= code.co_flags & __future__.annotations.compiler_flag
-            exec(code, names)
-    except BaseException as error:
-        fault = describe(error, file)
-    defined = [name for name, value in names.items() if callable(value)]
-    send({"defined": defined, "fault": fault})
-    return names
+        modules += loading.Importer(permit).open(candidate)
+    except Exception as error:
+        errors.append(error)
+    for module in modules:
+        if isinstance(module, loading.Script):
+            defined += loading.definitions(module)
+            loading.provide(module, names)
+        for name in names or _all(module):
+            try:
+                function = getattr(module, name, None)
+            except BaseException as error:
+                errors.append(error)
+                continue
+            if callable(function) and (name not in functions or _stub(functions[name])):
+                functions[name] = function
+        errors += filter(None, [vars(module).get("__error__")])
+        if not functions:
+            errors += filter(None, [vars(module).get("__failures__", {}).get("*")])
+    fault = describe(errors[0]) if errors else None
+    if not (modules or errors):
+        fault = "failed: there is no such file or module"
+    parameters = {name: _parameters(function) for name, function in functions.items()}
+    unasked = [name for name in defined if name not in names]
+    defined, ready = [*dict.fromkeys([*functions, *unasked])], True
+    send({"defined": defined, "parameters": parameters, "fault": fault})
+    return modules, functions
+
+
+def _all(module: Any) -> list[str]:
+    loading.provide(module, [n for s in module.__waiting__ for n in s.binds])
+    return [*vars(module)]
+
+
+def _stub(function: Any) -> bool:
+    """Tell a hand-out's blank function, which may lie beside the solution."""
+    code = getattr(function, "__code__", None)
+    return code is not None and code.co_names == ("NotImplementedError",)
+
+
+def _parameters(function: Any) -> list[str]:
+    with contextlib.suppress(TypeError, ValueError):
+        return [*inspect.signature(function).parameters]
+    return []
 
 
 def listen(requests: Iterable[bytes], inbox: queue.SimpleQueue[bytes]) -> None:
     """Pass the requests on, and end the process when the checker has gone."""
     for request in requests:
         inbox.put(request)
+    if sys.platform != "win32" and os.getpgid(0) == os.getpid():
+        os.killpg(0, signal.SIGKILL)
     os._exit(0)
 
 
-def serve(candidate: str, stop: int) -> None:
+def serve(candidate: str, stop: int, names: list[str]) -> None:
     """Load the candidate, then answer requests for ever."""
     # The pipes move to private descriptors, out of the reach of print() and input().
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -159,20 +205,26 @@ def serve(candidate: str, stop: int) -> None:
         replies.write(json.dumps(reply).encode() + b"\n")
         replies.flush()
 
-    modules: set[str] = set()
+    imported: set[str] = set()
 
     def announce(event: str, details: tuple[Any, ...]) -> None:
-        if event == "import" and details[0] not in modules:
-            modules.add(details[0])
+        if event == "import" and details[0] not in imported:
+            imported.add(details[0])
             send({"loading": details[0]})
 
     sys.addaudithook(announce)
-    names = load(candidate, stop, send)
+    modules, functions = load(candidate, stop, names, send)
     while True:
-        name, calls = json.loads(inbox.get())
-        for arguments in calls:
-            send(reply_to(names[name], arguments))
+        request = json.loads(inbox.get())
+        if isinstance(request, dict):
+            recognition = importlib.import_module("mlbasics.oracle.recognition")
+            send({"findings": recognition.answer(modules, send, **request)})
+        else:
+            for arguments in request[1]:
+                send(reply_to(functions[request[0]], arguments))
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], int(sys.argv[2]))
+    serve(
+        sys.argv[1], int(sys.argv[2]), ",".join(sys.argv[3:]).replace(",", " ").split()
+    )

@@ -48,10 +48,11 @@ def test_a_mishap_in_one_task(write, code, words):
 
 @pytest.mark.parametrize(("code", "words"), MISHAPS)
 def test_a_mishap_on_import(write, code, words):
-    report = check(write(f"{RIGHT}{code}\n"), timeout=0.7 if "while" in code else 30)
-    assert (statuses(report), report.passed) == ({"margins": "passed"}, False)
-    assert words in report.fault
-    assert "line 4" in report.fault
+    needy = "def knn_predict(X, y, U, k):\n    return TABLE\n"
+    file = write(f"{RIGHT}def table():\n    {code}\nTABLE = table()\n{needy}")
+    report = check(file, timeout=0.7 if "while" in code else 30)
+    assert (statuses(report)["margins"], report.passed) == ("passed", False)
+    assert words in report.fault + "".join(map(str, report.verdicts))
 
 
 @pytest.mark.parametrize(
