@@ -2,6 +2,7 @@
 
 from mlbasics.metric.class_mean import ClassMeanDistanceClassifier
 from mlbasics.metric.classifier import MetricClassifier
+from mlbasics.metric.curve import Curve
 from mlbasics.metric.knn import KNNClassifier
 from mlbasics.metric.loo import loo_h, loo_k
 from mlbasics.metric.parzen import ParzenClassifier, VariableParzenClassifier
@@ -11,6 +12,7 @@ from mlbasics.search.distances import Minkowski
 
 __all__ = [
     "ClassMeanDistanceClassifier",
+    "Curve",
     "KNNClassifier",
     "MetricClassifier",
     "Minkowski",
