@@ -7,7 +7,7 @@ import numpy as np
 from mlbasics.core.arrays import Floats
 
 Answer: TypeAlias = tuple[Floats, ...]
-"""What a call returned: one array, or the two of a pair."""
+"""What a call returned: one array, or one for each of several results."""
 
 
 class MalformedError(ValueError):
@@ -15,16 +15,17 @@ class MalformedError(ValueError):
 
 
 def read_answer(value: Any, expected: Any) -> Answer:
-    """Return `value` as arrays shaped like `expected`, which is a tuple for a pair."""
+    """Return `value` as arrays shaped like `expected`, which may be a tuple."""
     if value is None:
         raise MalformedError("returned None; is the return statement missing?")
     if not isinstance(expected, tuple):
         return (_read_array(value, np.shape(expected), ""),)
-    if not isinstance(value, list | tuple) or len(value) != 2:
-        raise MalformedError(f"returned {_brief(value)}, which is not a pair")
-    return (
-        _read_array(value[0], np.shape(expected[0]), " first in the pair"),
-        _read_array(value[1], np.shape(expected[1]), " second in the pair"),
+    if not isinstance(value, list | tuple) or len(value) != len(expected):
+        due = "a pair" if len(expected) == 2 else f"{len(expected)} results"
+        raise MalformedError(f"returned {_brief(value)}, which is not {due}")
+    return tuple(
+        _read_array(result, np.shape(expected[i]), f" as result {i + 1}")
+        for i, result in enumerate(value)
     )
 
 
@@ -51,10 +52,8 @@ def _brief(value: Any) -> str:
     return text if len(text) <= 120 else f"{text[:120]} ..."
 
 
-def show(value: Any, like: Any = None) -> str:
-    """Write a value with 7 digits. An `Answer` is laid out `like` the expected one."""
-    if like is not None and not isinstance(like, tuple):
-        [value] = value
+def show(value: Any) -> str:
+    """Write a value with 7 digits."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if isinstance(value, list | tuple):

@@ -6,23 +6,25 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from mlbasics.oracle.settings import Settings, cases
+from mlbasics.oracle.cases import cases
+from mlbasics.oracle.settings import Settings
 from mlbasics.oracle.task import Case, Task
-from mlbasics.oracle.template import description
 from mlbasics.oracle.trial import Ask
 from mlbasics.oracle.worker import Reply
 
-VERSION = 3
+VERSION = 4
 """Goes up whenever the layout changes, or a seed comes to give other cases."""
+ON_THE_GRID = 3
+"""The version that has the same cases, but for the ordinary ones."""
+NOT_COVERED = "not implemented"
+"""The answer to a case of a part that the program leaves out."""
 
 
 def export_cases(tasks: list[Task], settings: Settings) -> str:
     """Return the arguments of every call as JSON, without the answers."""
     exported = {
         task.name: {
-            "description": description(task),
+            "description": task.statement,
             "parameters": list(task.parameters),
             "cases": _calls(task, settings),
         }
@@ -48,6 +50,7 @@ class AnswerFile:
 
     def __init__(self, path: str, asked: Settings, seed_is_set: bool) -> None:
         self.settings, self.fault = asked, ""
+        self._version = VERSION
         self._answers: dict[str, list[Any]] = {}
         try:
             self._read(json.loads(Path(path).read_bytes()), seed_is_set)
@@ -64,7 +67,9 @@ class AnswerFile:
                     'and "traps" from the cases, and add "answers": {TASK: [...]}.'
                 )
         asked = self.settings
-        due = {"version": VERSION, "traps": asked.traps or file["traps"]}
+        if file["version"] == ON_THE_GRID:
+            self._version = ON_THE_GRID
+        due = {"version": self._version, "traps": asked.traps or file["traps"]}
         for key, value in (due | ({"seed": asked.seed} if seed_is_set else {})).items():
             if file[key] != value:
                 raise ValueError(
@@ -76,19 +81,27 @@ class AnswerFile:
 
     def asker(self, task: Task) -> Ask:
         """Return the way to look up the answers to this task's cases, in order."""
-        values, due = self._answers[task.name], len(_calls(task, self.settings))
+
+        def count(case: Case) -> int:
+            absent = case.ordinary and self._version == ON_THE_GRID
+            return 0 if absent else len(task.calls(case))
+
+        values = self._answers[task.name]
+        due = sum(map(count, cases(task, self.settings.seed, self.settings.traps)))
         if not isinstance(values, list) or len(values) != due:
             fault = f"needs a list of {due} answers, one for each case"
             return lambda case: [{"fault": fault, "fatal": True}]
         unread = iter(values)
 
         def ask(case: Case) -> list[Reply]:
-            return [_reply(v, case) for v in islice(unread, len(task.calls(case)))]
+            return [_reply(value, case) for value in islice(unread, count(case))]
 
         return ask
 
 
 def _reply(value: Any, case: Case) -> Reply:
+    if value == NOT_COVERED:
+        return {"fault": f"has {NOT_COVERED!r} for an answer", "stub": True}
     if value is None:
         return {"fault": "has null for an answer; JSON writes NaN and infinity so"}
     return {"value": _reshape(value, case.expected)}
@@ -96,8 +109,8 @@ def _reply(value: Any, case: Case) -> Reply:
 
 def _reshape(value: Any, expected: Any) -> Any:
     """Take 1 for [1], since R does not tell them apart."""
-    if isinstance(expected, tuple) and isinstance(value, list) and len(value) == 2:
-        return list(map(_reshape, value, expected))
-    if isinstance(expected, list) and np.shape(expected) == (1,):
+    if isinstance(expected, tuple) and isinstance(value, list):
+        return [*map(_reshape, value, expected), *value[len(expected) :]]
+    if isinstance(expected, list) and len(expected) == 1:
         return value if isinstance(value, list) else [value]
     return value

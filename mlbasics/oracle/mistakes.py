@@ -1,63 +1,56 @@
-"""Name a mistake by its answers.
+"""Name a mistake by its answers, when they leave no doubt."""
 
-A known mistake is the task's loop form with a few words of its source replaced.
-"""
+import numpy as np
 
-import functools
-import inspect
-import sys
-from collections.abc import Callable
-from typing import Any
-
-from mlbasics.oracle.answers import read_answer
+from mlbasics.oracle.answers import Answer, read_answer, show
 from mlbasics.oracle.task import Task
 from mlbasics.oracle.trial import WRONG, Trial
+from mlbasics.oracle.variants import Variant
 
-WITNESSES = 12
-AGREEMENT = 0.65
-"""The share of answers that must match. Another tie rule may change the others."""
-
-
-@functools.cache
-def mistaken_loop(task: Task, name: str) -> Callable[..., Any]:
-    """Return the task's loop form with the named mistake in it."""
-    source = inspect.getsource(sys.modules[type(task).loop.__module__])
-    for right, wrong in task.mistakes[name].items():
-        source = source.replace(right, wrong)
-    names: dict[str, Callable[..., Any]] = {}
-    exec(source, names)
-    return names[task.name]
+AGREEMENT = 0.85
+"""The share of the answers, wrong and right, that one rule for ties must match."""
+EXCEPTIONS = 0.03
+"""The share that may differ with no tie to explain it, as at k = ℓ."""
 
 
 def name_mistake(task: Task, trials: list[Trial], tolerance: float) -> str:
-    """Return the known mistake that fails and passes with the same answers, if any.
+    """Return the known mistake that gives the candidate's answers, if just one does.
 
     It must explain the first trial, which is the one that the learner is shown.
     """
     if trials[0].fault != WRONG:
         return ""
-    failed = [trial for trial in trials if trial.fault == WRONG][:WITNESSES]
-    passed = [trial for trial in trials if not trial.fault][: 2 * WITNESSES]
+    answered = [trial for trial in trials if trial.answers]
+    failed = np.array([bool(trial.fault) for trial in answered])
 
-    def explains(name: str, trial: Trial) -> bool:
+    def answer(trial: Trial, *variants: Variant) -> Answer | None:
         try:
-            value = mistaken_loop(task, name)(*trial.case.arguments.values())
-            answer = read_answer(value, trial.case.expected)
-        except (ArithmeticError, LookupError, ValueError):
-            return False
+            value = task.reference(*variants)(*trial.case.arguments.values())
+            return read_answer(value, trial.case.expected)
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            return None
+
+    def same(trial: Trial, given: Answer | None) -> bool:
         # A slight error resembles the right answer too, so the verdicts must agree.
-        return task.resembles(trial.answers[0], answer, tolerance) and not (
-            trial.fault and task.accepts(trial.case, answer, tolerance)
+        return (
+            given is not None
+            and task.resembles(trial.answers[0], given, 10 * tolerance)
+            and not (trial.fault and not task.objection(trial.case, [given], tolerance))
         )
 
-    def agreement(name: str, witnesses: list[Trial]) -> float:
-        return sum(explains(name, trial) for trial in witnesses) / len(witnesses)
+    def certain(mistake: Variant) -> bool:
+        ties = [{}, *task.ties]
+        if not any(same(trials[0], answer(trials[0], mistake, tie)) for tie in ties):
+            return False
+        rows, exceptions = [], 0
+        for trial in answered:
+            answers = [answer(trial, mistake, tie) for tie in ties]
+            rows.append([given is None or same(trial, given) for given in answers])
+            exceptions += not any(rows[-1]) and len(set(map(show, answers))) == 1
+            if exceptions > EXCEPTIONS * len(answered):
+                return False
+        agreed = [np.mean(np.array(rows)[failed == f], axis=0) for f in set(failed)]
+        return bool(np.min(agreed, axis=0).max() >= AGREEMENT)
 
-    shares = {
-        name: share + elsewhere
-        for name in task.mistakes
-        if explains(name, trials[0])
-        and (share := agreement(name, failed)) >= AGREEMENT
-        and (elsewhere := agreement(name, passed or failed)) >= AGREEMENT
-    }
-    return max(shares, key=shares.__getitem__, default="")
+    names = [name for name, mistake in task.mistakes.items() if certain(mistake)]
+    return names[0] if len(names) == 1 else ""

@@ -1,47 +1,24 @@
 """Random inputs that tell a right answer from a nearly right one.
 
 Coordinates are whole numbers or quarters. Arithmetic on them is exact, even in float32,
-so that two distances are either equal or clearly different.
+so that two distances are either equal or clearly different. That hides faults of
+rounding, so `off_grid` makes some further cases of ordinary numbers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from random import Random
 from typing import TypeVar
 
 from mlbasics.oracle.loops import Matrix, Numbers, Vector
-from mlbasics.oracle.task import Parameter
+from mlbasics.oracle.task import Arguments
 
 Option = TypeVar("Option")
 
-KERNELS = ("triangular", "gaussian", "epanechnikov", "quartic", "rectangular")
-SMOOTH_LOSSES = ("logistic", "squared", "exponential")
-LOSSES = (*SMOOTH_LOSSES, "hinge", "sigmoid", "perceptron")
 
-OBJECTS = Parameter(("ℓ", "n"), "the training objects")
-QUERIES = Parameter(("m", "n"), "the queries")
-CLASSES = Parameter(("ℓ",), "their classes 0..C−1, all present", points_to="C")
-SIGNS = Parameter(("ℓ",), "their classes, −1 or +1")
-ORDER = Parameter(("T",), "the rows to present, in order; they may repeat", "ℓ")
-KERNEL = Parameter(
-    (),
-    'K(z) by name: "rectangular" 1, "triangular" 1 − z, "epanechnikov" 1 − z² and '
-    '"quartic" (1 − z²)², each 0 for z > 1, or "gaussian" exp(−z²/2)',
-)
-SMOOTH_LOSS = Parameter(
-    (),
-    'L(M) by name: "logistic" log₂(1 + exp(−M)), "squared" (1 − M)², "exponential" '
-    "exp(−M)",
-)
-LOSS = Parameter(
-    (),
-    f'{SMOOTH_LOSS.meaning}, "hinge" max(1 − M, 0), "sigmoid" 2/(1 + exp(M)), '
-    '"perceptron" max(−M, 0)',
-)
-
-
-def in_turn(options: Sequence[Option], number: int) -> Option:
+def in_turn(options: Iterable[Option], number: int) -> Option:
     """Take the options one after another, so that each is sure to come up."""
-    return options[number % len(options)]
+    listed = list(options)
+    return listed[number % len(listed)]
 
 
 def vector(rng: Random, size: int, reach: float, step: float = 0.25) -> Vector:
@@ -82,11 +59,6 @@ def order(rng: Random, size: int, number: int) -> Numbers:
     return rng.choices(range(size), k=length)
 
 
-def has_rivals(y: Sequence[float]) -> bool:
-    """Tell whether there are two classes or more."""
-    return len(set(y)) > 1
-
-
 def metric_sample(
     rng: Random, number: int, most: int = 24, least: int = 1, asks: int = 1
 ) -> tuple[Matrix, Numbers, Matrix]:
@@ -119,3 +91,25 @@ def metric_sample(
 def unit(number: int) -> float:
     """Return 1, or for some later cases a small or large unit of length."""
     return in_turn([1, 1, 1, 1 / 16, 1, 1, 1, 1, 1024], number) if number > 15 else 1
+
+
+def off_grid(rng: Random, arguments: Arguments) -> Arguments:
+    """Move the objects and the queries a little. Equal points stay equal."""
+    moved: dict[tuple[float, ...], Vector] = {}
+    names = [name for name in ("X", "U") if name in arguments]
+    varies = [len(set(column)) > 1 for column in zip(*arguments["X"], strict=True)]
+    for name in names:
+        for x in arguments[name]:
+            pairs = zip(x, varies, strict=True)
+            moved[*x] = [round(v + rng.gauss(0, 0.2) * free, 3) for v, free in pairs]
+    return arguments | {name: [moved[*x] for x in arguments[name]] for name in names}
+
+
+def off_grid_with_queries(rng: Random, arguments: Arguments) -> Arguments:
+    """Also ask about each object itself, and about points between the objects."""
+    moved = off_grid(rng, arguments)
+    X, between = moved["X"], []
+    for _ in range(12):
+        share, pairs = rng.random(), zip(*rng.sample(X, 2), strict=True)
+        between.append([round(a + share * (b - a), 3) for a, b in pairs])
+    return moved | {"U": moved["U"] + X + between}

@@ -2,26 +2,30 @@
 
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
 from mlbasics.oracle.task import Arguments, Case, Task
 from mlbasics.oracle.trial import Trial
 
-SECONDS = 0.7
+SECONDS = 0.25
 STARTS = 4
 
 
 def shrink(task: Task, failures: list[Trial], retry: Callable[[Case], Trial]) -> Trial:
     """Shrink a few of the failures, which come smallest first, and return the least."""
+    if task.typical is None:
+        return failures[0]
     deadline = time.monotonic() + SECONDS
 
     def improve(trial: Trial) -> Trial | None:
         for arguments in simpler(task, trial.case.arguments):
             if time.monotonic() > deadline:
                 break
-            if task.is_valid(arguments):
-                smaller = retry(task.case(list(arguments.values())))
+            usual = task.typical and task.covers(arguments) and task.typical(arguments)
+            if usual and (case := task.restate(trial.case, **arguments)):
+                smaller = retry(case)
                 if smaller.kind == trial.kind:
                     return smaller
         return None
@@ -41,7 +45,7 @@ def simpler(task: Task, arguments: Arguments) -> Iterator[Arguments]:
         for name, parameter in task.parameters.items()
         for axis, length in zip(parameter.axes, np.shape(arguments[name]), strict=True)
     }
-    counts = [name for name, value in arguments.items() if isinstance(value, int)]
+    counts = [name for name, value in arguments.items() if type(value) is int]
     for axis, length in lengths.items():
         if axis == "C":
             continue  # a class goes when its last object does
@@ -80,8 +84,15 @@ def _keep(task: Task, arguments: Arguments, axis: str, keep: list[int]) -> Argum
         for place in [i for i, own in enumerate(parameter.axes) if own == axis]:
             kept[name] = np.take(kept[name], keep, place).tolist()
         if parameter.points_to == axis:
-            kept[name] = [keep.index(i) for i in kept[name] if i in keep]
+            kept[name] = _repoint(kept[name], keep, len(parameter.axes) == 1)
     return kept
+
+
+def _repoint(indices: list[Any], keep: list[int], drop: bool) -> list[Any]:
+    """Renumber indices. One whose row is gone is dropped, or in a table becomes 0."""
+    if indices and isinstance(indices[0], list):
+        return [_repoint(row, keep, False) for row in indices]
+    return [keep.index(i) if i in keep else 0 for i in indices if i in keep or not drop]
 
 
 def _renumber_classes(task: Task, arguments: Arguments) -> Arguments:

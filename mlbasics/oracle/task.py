@@ -1,37 +1,41 @@
-"""What a task is: a loop form, the cases to try, and the rule that judges an answer."""
+"""What a task is: a reference, the cases to try, and the rule that judges an answer."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import functools
+import inspect
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from random import Random
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from mlbasics.oracle.answers import Answer, show
+from mlbasics.oracle.parameters import CLASSES, SIGNS, USUAL, Parameter
+from mlbasics.oracle.variants import Function, Variant, vary
 
 Arguments: TypeAlias = dict[str, Any]
 """The arguments of one call, in order, as numbers, text and nested lists."""
+Values: TypeAlias = Sequence[Any]
+"""The same without their names."""
 
-
-class Parameter(NamedTuple):
-    """One argument: the names of its axes, and its meaning.
-
-    `points_to` names an axis into which the argument's values are indices.
-    """
-
-    axes: tuple[str, ...]
-    meaning: str
-    points_to: str = ""
+BOOK = "book"
+"""The name of the convention that a task's own statement follows."""
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One input with a right answer. `trap` names the numerical trap in it, if any."""
+    """One input with a right answer.
+
+    Attributes:
+        trap: The numerical trap in it, if any.
+        ordinary: Whether its numbers are off the grid on which arithmetic is exact.
+    """
 
     arguments: Arguments
     expected: Any
     trap: str = ""
+    ordinary: bool = False
 
 
 class Objection(NamedTuple):
@@ -42,107 +46,270 @@ class Objection(NamedTuple):
     mistake: str = ""
 
 
-class Task(ABC):
-    """A function that a candidate may define. The docstring is its summary."""
+class Convention(NamedTuple):
+    """Another textbook's way, which is no mistake.
 
-    loop: ClassVar[Callable[..., Any]]
-    """The loop form, which also gives the task its name."""
-    equations: ClassVar[tuple[str, ...]]
-    """The equations that the loop form writes out."""
-    parts: ClassVar[tuple[str, ...]] = ()
-    """Further equations that the task exercises, such as those of the kernels."""
-    page: ClassVar[str]
-    """The page of the book, such as `metric/loo`."""
-    formula: ClassVar[str]
-    parameters: ClassVar[Mapping[str, Parameter]]
-    returns: ClassVar[str]
-    freedom: ClassVar[str] = ""
-    """What the formula leaves open, and the task therefore accepts."""
-    examples: ClassVar[Sequence[tuple[tuple[Any, ...], Any]]] = ()
-    """Arguments with their answers, worked by hand."""
-    mistakes: ClassVar[Mapping[str, Mapping[str, str]]] = {}
-    """Known mistakes by name, each as replacements in the loop form's source."""
-    count: ClassVar[int] = 48
-    """How many cases to draw."""
+    Attributes:
+        meaning: How it differs from the statement.
+        variant: How it differs from the reference.
+        group: Conventions of one group exclude each other; the others combine.
+        credit: Its share of the points, if it leaves out some of the work.
+    """
+
+    meaning: str
+    variant: Variant
+    group: str = ""
+    credit: float = 1.0
+
+
+def matches(answer: Any, expected: Any, tolerance: float) -> bool:
+    """Compare within `tolerance`: relative for large numbers, absolute for small."""
+    sides = (v if isinstance(v, tuple) else (v,) for v in (answer, expected))
+    return all(
+        np.all(np.abs(np.subtract(returned, due)) <= tolerance * (1 + np.abs(due)))
+        for returned, due in zip(*sides, strict=True)
+    )
+
+
+@functools.lru_cache(maxsize=512)
+def wants(rule: Function) -> list[str]:
+    """Return the names of a function's parameters."""
+    return list(inspect.signature(rule).parameters)
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A function that a candidate may define.
+
+    The rules `valid` and `accepts` take what they name: any of the task's arguments,
+    all of them as `arguments`, or the `task` itself; `accepts` also the `answer`, the
+    `expected` one, the `tolerance` and the case's `trap`.
+
+    Attributes:
+        loop: The reference, on lists. It gives the task its name.
+        draw: Draws arguments. Its second argument runs up from 0, and sets the size.
+        equations: The equations that the loop form writes out.
+        uses: Further equations that the task exercises, such as the kernels'.
+        page: The page of the book, such as `metric/loo`.
+        parameters: The arguments, but for those that have their usual meaning.
+        freedom: What the formula leaves open, and the task therefore accepts.
+        count: How many cases to draw.
+        examples: Arguments with their answers, worked by hand.
+        ordinary: Moves drawn arguments off the grid, for some further cases.
+        traps: Yields the cases of the second level, where naive arithmetic breaks.
+        valid: Tells whether the formula has one answer here, up to its `freedom`.
+        typical: Tells if a shrunk case is like the drawn ones; None bars shrinking.
+        accepts: Judges an answer that has the right shape and is finite.
+        resembles: Tells whether two answers are the same, for naming a mistake.
+        mistakes: Known mistakes by name.
+        ties: Other ways to settle ties, with which a mistake may come.
+        conventions: Other textbooks' ways by name.
+        follows: The conventions that apply in place of the statement's own.
+        strict: Whether it refuses any other convention.
+        limits: The number of `classes` or `features` to which it is narrowed.
+        starter: The body of the empty function in a hand-out.
+    """
+
+    loop: Function
+    draw: Callable[[Random, int], Values]
+    _: KW_ONLY
+    summary: str
+    formula: str = ""
+    equations: tuple[str, ...] = ()
+    uses: tuple[str, ...] = ()
+    page: str = ""
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    returns: str = ""
+    freedom: str = ""
+    count: int = 48
+    examples: Sequence[tuple[Values, Any]] = ()
+    ordinary: Callable[[Random, Arguments], Arguments] | None = None
+    traps: Callable[["Task", Random], Iterable[Case]] = lambda task, rng: ()
+    valid: Callable[..., bool] = lambda: True
+    typical: Callable[[Arguments], bool] | None = lambda arguments: True
+    accepts: Callable[..., bool] = matches
+    resembles: Callable[[Answer, Answer, float], bool] = matches
+    mistakes: Mapping[str, Variant] = field(default_factory=dict)
+    ties: Sequence[Variant] = ()
+    conventions: Mapping[str, Convention] = field(default_factory=dict)
+    follows: tuple[str, ...] = ()
+    strict: bool = False
+    limits: Mapping[str, int] = field(default_factory=dict)
+    points: float = 1.0
+    starter: str = "raise NotImplementedError"
+
+    def __post_init__(self) -> None:
+        own = inspect.signature(self.loop).parameters.values()
+        named = {p.name: USUAL.get(p.name) for p in own if p.default is p.empty}
+        known = named | dict(self.parameters)
+        object.__setattr__(self, "parameters", {n: p for n, p in known.items() if p})
+
+    def __call__(self, *values: Any, **named: Any) -> Any:
+        """Call a teacher's reference, so that one task can build on another."""
+        return inspect.unwrap(self.loop)(*values, **named)
+
+    def __repr__(self) -> str:
+        return f"<task {self.signature}>"
 
     @property
     def name(self) -> str:
-        return type(self).loop.__name__
+        return self.loop.__name__
 
     @property
     def signature(self) -> str:
         return f"{self.name}({', '.join(self.parameters)})"
 
     @property
-    def summary(self) -> str:
-        return (self.__doc__ or "").splitlines()[0]
-
-    @property
     def checks(self) -> tuple[str, ...]:
-        return self.equations + self.parts
-
-    @property
-    def place(self) -> str:
-        """Where the book has the formula."""
-        numbers = self.equations or self.parts
-        plural = "s" * (len(numbers) > 1)
-        return f"equation{plural} {', '.join(numbers)}, page {self.page}"
+        return self.equations + self.uses
 
     @property
     def chapter(self) -> str:
         return self.page.partition("/")[0]
 
-    @abstractmethod
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        """Draw arguments. `number` runs up from 0, and sets the size and the kind."""
+    @property
+    def place(self) -> str:
+        """Where the book has the formula, if it has."""
+        numbers = self.equations or self.uses
+        plural = "s" * (len(numbers) > 1)
+        return self.page and f"equation{plural} {', '.join(numbers)}, page {self.page}"
 
-    def is_valid(self, arguments: Arguments) -> bool:
-        """Tell whether the formula has one answer here, up to its `freedom`."""
-        return True
+    @property
+    def statement(self) -> str:
+        """All that a student must know, as plain text."""
+        if not self.page:  # a teacher's own words
+            also = ", ".join(self.conventions)
+            return self.summary + f"\n\nAlso right: {also}." * bool(also)
+        ways = [f"{self.conventions[name].meaning}." for name in self.follows]
+        others = [
+            f'"{name}", {way.meaning}'
+            + f" ({way.credit:.0%} of the points)" * (way.credit < 1)
+            for name, way in self.conventions.items()
+        ]
+        closing = {
+            "Unlike the above, here": " ".join(ways),
+            "Only for": ", ".join(f"{n} {what}" for what, n in self.limits.items()),
+            "Also right": self.freedom,
+            "Other conventions that pass": "" if self.strict else "; ".join(others),
+        }
+        paragraphs = [
+            [self.summary],
+            [self.formula, f"In the book: {self.place}."],
+            [parameter.describe(name) for name, parameter in self.parameters.items()],
+            [f"Returns {self.returns}."]
+            + [f"{key}: {text.rstrip('.')}." for key, text in closing.items() if text],
+        ]
+        return "\n\n".join(
+            "\n".join(textwrap.fill(line, 84, subsequent_indent="    ") for line in p)
+            for p in paragraphs
+        )
 
-    def traps(self, rng: Random) -> Iterator[Case]:
-        """Yield the cases of the second level, where naive arithmetic breaks."""
-        yield from ()
+    @property
+    def stub(self) -> str:
+        """The function to fill in, with the statement as its docstring."""
+        text = self.statement.replace('"""', "'''")
+        raw = "r" * ("\\" in text)
+        body = f'{raw}"""{text}\n"""\n{self.starter}\n'
+        return f"def {self.signature}:\n" + textwrap.indent(body, "    ")
 
-    def case(self, values: Sequence[Any], trap: str = "", expected: Any = None) -> Case:
-        """Make a case; the loop form gives the answer unless it is `expected`."""
+    @property
+    def parts(self) -> dict[str, list[Any]]:
+        """The arguments that divide the task, each with its values."""
+        return {n: list(p.options) for n, p in self.parameters.items() if p.options}
+
+    def sizes(self, arguments: Arguments) -> dict[str, int]:
+        """Count the classes and the features, where the task has them."""
+        sizes = {}
+        if self.parameters.get("y") == CLASSES:
+            sizes["classes"] = len(set(arguments["y"]))
+        if self.parameters.get("X") == USUAL["X"]:
+            sizes["features"] = len(arguments["X"][0])
+        return sizes
+
+    def narrow(self, convention: Any = (), **only: Any) -> Self:
+        """Keep some values of an argument, a number of classes or of features.
+
+        A `convention`, or several, then become the only way that passes.
+        """
+        parameters, limits = dict(self.parameters), dict(self.limits)
+        sizes = self.sizes({"X": [[]], "y": []})
+        for name, wanted in only.items():
+            self._offers(name, [*self.parts, *sizes], "to narrow")
+            if name in sizes:
+                limits[name] = wanted
+                continue
+            values = wanted if isinstance(wanted, list | tuple | set) else [wanted]
+            for value in values or [None]:
+                self._offers(value, self.parts[name], f"for {name}")
+            kept = {v: t for v, t in parameters[name].options.items() if v in values}
+            parameters[name] = parameters[name]._replace(options=kept)
+        task = replace(self, parameters=parameters, limits=limits)
+        names = [convention] if isinstance(convention, str) else list(convention)
+        for name in names:
+            self._offers(name, [BOOK, *self.conventions], "as a convention")
+        follows = tuple(name for name in self.conventions if name in names)
+        groups = {self.conventions[name].group or name for name in follows}
+        if len(groups) < len(follows):
+            raise ValueError(f"The conventions {names} exclude each other.")
+        return replace(task, follows=follows, strict=True) if names else task
+
+    def _offers(self, value: Any, options: list[Any], role: str) -> None:
+        if value not in options:
+            raise ValueError(
+                f"{self.name} has no {value!r} {role}; it has "
+                f"{', '.join(map(repr, options)) or 'nothing'}."
+            )
+
+    def covers(self, arguments: Arguments) -> bool:
+        """Tell whether the arguments are among those that the task is narrowed to."""
+        return self.limits.items() <= self.sizes(arguments).items() and all(
+            arguments[name] in values for name, values in self.parts.items()
+        )
+
+    def reference(self, *variants: Variant) -> Function:
+        """Return the loop form under the conventions that apply, and these variants."""
+        ways = (self.conventions[name].variant for name in self.follows)
+        return vary(self.loop, *variants, *ways)
+
+    def case(self, values: Values, trap: str = "", expected: Any = None) -> Case:
+        """Make a case; the reference gives the answer unless it is `expected`."""
         arguments = dict(zip(self.parameters, values, strict=True))
         if expected is None:
-            expected = type(self).loop(*values)
+            expected = self.reference()(*values)
         return Case(arguments, expected, trap)
 
-    def draw_case(self, rng: Random, number: int) -> Case:
-        """Draw until the arguments are valid."""
-        while True:
-            values = self.draw(rng, number)
-            if self.is_valid(dict(zip(self.parameters, values, strict=True))):
-                return self.case(values)
+    def is_valid(self, arguments: Arguments) -> bool:
+        """Tell whether there are two classes or more, and the task's rule holds."""
+        if self.parameters.get("y") in (CLASSES, SIGNS) and len({*arguments["y"]}) < 2:
+            return False
+        return self._ask(self.valid, arguments)
+
+    def restate(self, case: Case, /, **changes: Any) -> Case | None:
+        """Work out a case anew, with these changes; None if it then has no answer."""
+        arguments = case.arguments | changes
+        try:
+            if self.is_valid(arguments):
+                expected = self.reference()(*arguments.values())
+                return replace(case, arguments=arguments, expected=expected)
+        except (ArithmeticError, LookupError, ValueError):
+            pass
+        return None
 
     def calls(self, case: Case) -> list[Arguments]:
         """Return the calls that the case takes: one, unless the function is random."""
         return [case.arguments]
 
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        """Judge an answer that has the right shape and is finite."""
-        return matches(answer, case.expected, tolerance)
-
     def objection(
         self, case: Case, answers: list[Answer], tolerance: float
     ) -> Objection | None:
         """Say what is wrong with the answers to the case's calls, if anything is."""
-        if self.accepts(case, answers[0], tolerance):
+        [answer], expected = answers, case.expected
+        given = answer if isinstance(expected, tuple) else answer[0]
+        more = {"expected": expected, "tolerance": tolerance, "trap": case.trap}
+        if self._ask(self.accepts, case.arguments, answer=given, **more):
             return None
-        return Objection(show(case.expected), show(answers[0], like=case.expected))
+        return Objection(show(expected), show(given))
 
-    def resembles(self, answer: Answer, other: Answer, tolerance: float) -> bool:
-        """Tell whether two answers are the same, for naming a mistake."""
-        return matches(answer, other, 10 * tolerance)
-
-
-def matches(answer: Answer, expected: Any, tolerance: float) -> bool:
-    """Compare within `tolerance`: relative for large numbers, absolute for small."""
-    parts = expected if isinstance(expected, tuple) else (expected,)
-    return all(
-        np.allclose(returned, due, rtol=tolerance, atol=tolerance)
-        for returned, due in zip(answer, parts, strict=True)
-    )
+    def _ask(self, rule: Function, arguments: Arguments, /, **more: Any) -> bool:
+        known = arguments | more | {"task": self, "arguments": arguments}
+        return bool(rule(*(known[name] for name in wants(rule))))

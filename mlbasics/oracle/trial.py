@@ -12,6 +12,7 @@ from mlbasics.oracle.worker import Reply
 
 Ask: TypeAlias = Callable[[Case], list[Reply]]
 """Gets the candidate's replies to the calls of a case."""
+Replies: TypeAlias = dict[Case, list[Reply]]
 
 WRONG = "gave a wrong answer"
 
@@ -21,11 +22,15 @@ class Trial:
     """The outcome of one case. An empty `fault` means that it passed."""
 
     case: Case
+    replies: list[Reply]
     fault: str = ""
     answers: list[Answer] = field(default_factory=list)
     objection: Objection | None = None
-    stub: bool = False
-    fatal: bool = False
+
+    @property
+    def fatal(self) -> bool:
+        """Whether the candidate hung or crashed."""
+        return any(reply.get("fatal") for reply in self.replies)
 
     @property
     def kind(self) -> list[str]:
@@ -41,16 +46,20 @@ class Trial:
 
 def try_case(task: Task, case: Case, ask: Ask, tolerance: float) -> Trial:
     """Ask for the answers to a case, and judge them."""
+    return read_trial(task, case, ask(case), tolerance)
+
+
+def read_trial(task: Task, case: Case, replies: list[Reply], tolerance: float) -> Trial:
+    """Judge the replies to a case."""
     answers = []
-    for reply in ask(case):
+    for reply in replies:
         if "fault" in reply:
-            stub, fatal = reply.get("stub", False), reply.get("fatal", False)
-            return Trial(case, reply["fault"], stub=stub, fatal=fatal)
+            return Trial(case, replies, reply["fault"])
         try:
             answers.append(read_answer(reply["value"], case.expected))
         except MalformedError as error:
-            return Trial(case, str(error))
+            return Trial(case, replies, str(error))
     # An absurd answer may overflow in the judging; it fails all the same.
     with np.errstate(all="ignore"):
         objection = task.objection(case, answers, tolerance)
-    return Trial(case, WRONG if objection else "", answers, objection)
+    return Trial(case, replies, WRONG if objection else "", answers, objection)

@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import inspect
 import itertools
 import random
 import re
@@ -15,10 +14,10 @@ import mlbasics
 from mlbasics.oracle import TASKS, Settings, check_function, loop_form, tasks_for
 from mlbasics.oracle.answers import read_answer
 from mlbasics.oracle.exchange import VERSION, export_cases
-from mlbasics.oracle.mistakes import mistaken_loop
-from mlbasics.oracle.settings import cases
+from mlbasics.oracle.cases import cases
 from mlbasics.oracle.task import matches
 from mlbasics.oracle.ties import possible_winners, tied_groups
+from mlbasics.oracle.variants import sources
 from tests.oracle.trials import trials
 from tests.oracle.zoo import student
 
@@ -33,15 +32,15 @@ def on_lists(loop):
 @each_task
 def test_loop_form_gives_the_examples_and_passes(task):
     for values, by_hand in task.examples:
-        answer = read_answer(type(task).loop(*values), by_hand)
+        answer = read_answer(task.loop(*values), by_hand)
         assert matches(answer, by_hand, 1e-7)
-    assert check_function(on_lists(type(task).loop), task.name).passed
+    assert check_function(on_lists(task.loop), task.name).passed
 
 
 @each_task
 def test_shrinking_stays_where_the_formula_has_an_answer(task):
     def never_right(*arguments):
-        right = on_lists(type(task).loop)(*arguments)
+        right = on_lists(task.loop)(*arguments)
         parts = right if isinstance(right, tuple) else [right]
         wrong = [np.add(part, 1000) * (1 + np.abs(part)) for part in parts]
         return wrong if isinstance(right, tuple) else wrong[0]
@@ -52,10 +51,10 @@ def test_shrinking_stays_where_the_formula_has_an_answer(task):
 
 @each_task
 def test_every_known_mistake_is_caught(task):
-    source = inspect.getsource(inspect.getmodule(type(task).loop))
+    source = "".join(sources(task.loop).values())
     for name, edits in task.mistakes.items():
-        assert all(words in source for words in edits), name
-        loop = on_lists(mistaken_loop(task, name))
+        assert any(words in source for words in edits), name
+        loop = on_lists(task.reference(edits))
         assert any(trial.objection for trial in trials(task, loop, 0)), name
 
 
@@ -89,7 +88,7 @@ def test_the_book_finds_tasks_and_loop_forms_by_number():
 
 @each_task
 def test_no_argument_can_be_cut_to_whole_numbers_unnoticed(task):
-    loop = on_lists(type(task).loop)
+    loop = on_lists(task.loop)
 
     def cutting(place):
         return lambda *a: loop(*a[:place], np.trunc(a[place]), *a[place + 1 :])

@@ -3,7 +3,7 @@
 import warnings
 
 from mlbasics.oracle import Settings
-from mlbasics.oracle.settings import cases
+from mlbasics.oracle.cases import cases
 from mlbasics.oracle.trial import try_case
 from mlbasics.oracle.worker import reply_to
 

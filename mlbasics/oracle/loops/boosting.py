@@ -1,7 +1,7 @@
 """Gradient boosting on stumps, with and without rotations."""
 
 from itertools import pairwise
-from math import inf
+from math import inf, log
 
 from mlbasics.oracle.loops import Matrix, Vector
 from mlbasics.oracle.loops.linear import dL, dot
@@ -80,3 +80,16 @@ def rotated_boost_scores(
         f = [f[i] + shrinkage * alpha * b[i] for i in range(len(X))]
         scores = [scores[i] + shrinkage * alpha * answers[i] for i in range(len(U))]
     return scores
+
+
+def best_constant(y: Vector, loss: str) -> float:
+    """Return the one score for all objects that has the least loss."""
+    half = log(y.count(1) / y.count(-1)) / 2
+    return {"squared": sum(y) / len(y), "exponential": half, "logistic": 2 * half}[loss]
+
+
+def newton_step(f: Vector, y: Vector, loss: str, leaf: list[int]) -> float:
+    """Divide the antigradient's sum over a leaf by that of the second derivative."""
+    M = {i: y[i] * f[i] for i in leaf}
+    second = sum(dL[loss](m + 1e-5) - dL[loss](m - 1e-5) for m in M.values()) / 2e-5
+    return sum(-dL[loss](M[i]) * y[i] for i in leaf) / second

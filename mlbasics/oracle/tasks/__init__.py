@@ -1,7 +1,7 @@
 """The tasks, in the order of the book."""
 
 import difflib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from mlbasics.oracle.task import Task
@@ -11,7 +11,6 @@ from mlbasics.oracle.tasks import (
     knn_variants,
     learning,
     line_search,
-    many_classes,
     parzen,
     potentials,
     presentation,
@@ -26,52 +25,53 @@ from mlbasics.oracle.tasks import (
 TASKS: dict[str, Task] = {
     task.name: task
     for task in [
-        learning.ZScoreQueries(),
-        knn_variants.MinkowskiTable(),
-        knn.KnnPredict(),
-        knn.KnnLoo(),
-        knn_variants.RankedKnnScores(),
-        knn_variants.ClassMeanDistancePredict(),
-        parzen.ParzenScores(),
-        parzen.VariableParzenScores(),
-        potentials.ChargedScores(),
-        potentials.PotentialCharges(),
-        prototypes.Margins(),
-        prototypes.MarginTypeNumbers(),
-        prototypes.StolpChoice(),
-        sgd.MarginLoss(),
-        steps.FullGradientStep(),
-        sgd.Sgd(),
-        steps.PenalisedSgdWeights(),
-        many_classes.SoftmaxSgdWeights(),
-        many_classes.RivalSgdWeights(),
-        presentation.ClassesInTurnOrder(),
-        presentation.LossWeightedOrder(),
-        presentation.ShakenWeights(),
-        learning.WeightedVotePredict(),
-        stumps.BestStump(),
-        line_search.LineSearch(),
-        boosting.BoostScores(),
-        rotations.RandomRotation(),
-        rotated_boosting.RotatedBoostScores(),
-        learning.KitovScore(),
+        learning.Z_SCORE_QUERIES,
+        knn_variants.MINKOWSKI_TABLE,
+        knn.KNN_PREDICT,
+        knn.KNN_LOO,
+        knn_variants.RANKED_KNN_SCORES,
+        knn_variants.CLASS_MEAN_DISTANCE_PREDICT,
+        parzen.PARZEN_SCORES,
+        parzen.VARIABLE_PARZEN_SCORES,
+        potentials.CHARGED_SCORES,
+        potentials.POTENTIAL_CHARGES,
+        prototypes.MARGINS,
+        prototypes.MARGIN_TYPE_NUMBERS,
+        prototypes.STOLP_CHOICE,
+        sgd.MARGIN_LOSS,
+        steps.FULL_GRADIENT_STEP,
+        sgd.SGD,
+        steps.PENALISED_SGD_WEIGHTS,
+        steps.SOFTMAX_SGD_WEIGHTS,
+        steps.RIVAL_SGD_WEIGHTS,
+        presentation.CLASSES_IN_TURN_ORDER,
+        presentation.LOSS_WEIGHTED_ORDER,
+        presentation.SHAKEN_WEIGHTS,
+        learning.WEIGHTED_VOTE_PREDICT,
+        stumps.BEST_STUMP,
+        line_search.LINE_SEARCH,
+        boosting.BOOST_SCORES,
+        rotations.RANDOM_ROTATION,
+        rotated_boosting.ROTATED_BOOST_SCORES,
+        learning.KITOV_SCORE,
     ]
 }
 CHAPTERS = list(dict.fromkeys(task.chapter for task in TASKS.values()))
 
 
-def select(names: Iterable[str] = ()) -> list[Task]:
+def select(names: Iterable[str] = (), among: Mapping[str, Task] = TASKS) -> list[Task]:
     """Return the tasks with these names or in these chapters; with no names, all."""
     texts = [names] if isinstance(names, str) else names
-    wanted = [name.strip() for text in texts for name in text.split(",")] or CHAPTERS
+    wanted = [name.strip() for text in texts for name in text.split(",")] or [*among]
+    known = [*among, *(task.chapter for task in among.values() if task.chapter)]
     for name in wanted:
-        if name not in TASKS and name not in CHAPTERS:
-            [near] = difflib.get_close_matches(name, [*TASKS, *CHAPTERS], 1, cutoff=0)
+        if name not in known:
+            [near] = difflib.get_close_matches(name, known, 1, cutoff=0)
             raise ValueError(
                 f"There is no task or chapter {name!r}; the nearest is {near}, and "
                 "`mlbasics check --list` shows all."
             )
-    return [t for t in TASKS.values() if t.name in wanted or t.chapter in wanted]
+    return [t for t in among.values() if t.name in wanted or t.chapter in wanted]
 
 
 def tasks_for(equation: str) -> list[Task]:
@@ -82,4 +82,4 @@ def tasks_for(equation: str) -> list[Task]:
 def loop_form(equation: str) -> Callable[..., Any] | None:
     """Return the loop form to show beside an equation, if there is one."""
     shown = [task for task in TASKS.values() if equation in task.equations]
-    return type(shown[0]).loop if shown else None
+    return shown[0].loop if shown else None

@@ -1,18 +1,23 @@
 """Gradient boosting as a whole."""
 
-from abc import abstractmethod
+from functools import partial
 from random import Random
-from typing import Any
+from types import FunctionType
 
 import numpy as np
 
+from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
-from mlbasics.oracle.answers import Answer
 from mlbasics.oracle.loops import Matrix, Vector, boosting
-from mlbasics.oracle.samples import OBJECTS, SIGNS, SMOOTH_LOSS, has_rivals
-from mlbasics.oracle.task import Arguments, Case, Parameter, Task
-from mlbasics.oracle.tasks.line_search import SEARCH_MISTAKES, clear_minimum
-from mlbasics.oracle.tasks.stumps import STUMP_MISTAKES, all_splits, can_be_split
+from mlbasics.oracle.parameters import SIGNS, SMOOTH_LOSS, SMOOTH_LOSSES, Parameter
+from mlbasics.oracle.task import Arguments, Convention, Task, Values
+from mlbasics.oracle.tasks.line_search import SEARCH_MISTAKES, clear_minimum, roughly
+from mlbasics.oracle.tasks.stumps import (
+    STUMP_MISTAKES,
+    STUMP_TIES,
+    all_splits,
+    can_be_split,
+)
 
 DRIFT = 0.02
 """How far f may stray, as a share of the steps' sizes, while errors in α add up."""
@@ -20,7 +25,6 @@ DRIFT = 0.02
 LONG_STEPS = [((5, 3, 4), 4, "logistic"), ((4, 2, 3), 5, "exponential")]
 """Runs of one class along a line, with the rounds and the loss that take α past 40."""
 
-SHRINKAGE = Parameter((), "the share of each step that is taken")
 FREEDOM = "scores that differ as they would if each α were 1 % off"
 BOOST_MISTAKES = {
     "the shrinkage is ignored": {"shrinkage * alpha": "alpha"},
@@ -33,51 +37,132 @@ BOOST_MISTAKES = {
     "the line search starts from f = 0 in every round": {
         "line_search(f, b": "line_search([0] * len(y), b"
     },
+    "it returns the signs of the scores": {
+        f"return {f}": f"return [(v > 0) - (v < 0) for v in {f}]"
+        for f in ("f", "scores")
+    },
     **SEARCH_MISTAKES,
     **STUMP_MISTAKES,
 }
 
 
-def clear_steps(
-    views: list[tuple[Matrix, Matrix]], y: Vector, shrinkage: float, loss: str
-) -> Vector | None:
+def _start(meaning: str, score: str) -> Convention:
+    return Convention(meaning, {"[0.0] * len(": f"[{score}] * len("}, "start")
+
+
+def _step(meaning: str, alpha: str, credit: float = 1) -> Convention:
+    return Convention(
+        meaning, {"= line_search(f, b, y, loss)": f"= {alpha}"}, "step", credit
+    )
+
+
+def _leaves(meaning: str, value: str) -> Convention:
+    """Give the leaf in which the stump answers v this value."""
+    edits = {
+        "= line_search(f, b, y, loss)": f"= {{v: {value} for v in set(b)}}",
+        "alpha * b[i] for": "alpha[b[i]] for",
+        "alpha * answers[i]": "alpha[answers[i]]",
+    }
+    return Convention(meaning, edits, "step")
+
+
+CONVENTIONS = {
+    "best constant": _start(
+        "f starts from the constant of least loss", "best_constant(y, loss)"
+    ),
+    "start from the mean": _start("f starts from the mean of y", "sum(y) / len(y)"),
+    "Newton leaves": _leaves(
+        "each leaf takes one Newton step, in place of the line search",
+        "newton_step(f, y, loss, [i for i in range(len(y)) if b[i] == v])",
+    ),
+    "search in each leaf": _leaves(
+        "each leaf has a line search of its own",
+        "v * line_search(f, [v * (w == v) for w in b], y, loss)",
+    ),
+    "fixed step": _step("α is 1, with no line search", "1", credit=0.5),
+    "grid on [0, 1]": _step(
+        "α is sought on a fine grid on [0, 1]", "min(line_search(f, b, y, loss), 1)"
+    ),
+    "plain residuals": Convention(
+        "the losses are ln(1 + exp(−M)) and (1 − M)²/2",
+        {" / log(2)": "", "-2 * (1 - M)": "-(1 - M)"},
+    ),
+}
+
+
+def _clear_steps(task: Task, arguments: Arguments) -> Vector | None:
     """Return each round's largest step, or None if a round has no one clear answer.
 
-    `views` holds the objects and the queries as each round sees them.
+    It runs the loop form itself, on a stump and a line search that refuse close calls.
     """
-    f, steps = [0.0] * len(y), []
-    for X, U in views:
-        b = _clear_stump(X, boosting.antigradient(f, y, loss), U)
-        alpha = None if b is None else clear_minimum(f, b, y, loss)
-        if b is None or alpha is None or alpha > 50:
-            return None
-        steps.append(shrinkage * alpha * max(map(abs, b)))
-        f = [f[i] + shrinkage * alpha * b[i] for i in range(len(y))]
+    steps = []
+
+    def search(f: Vector, b: Vector, y: Vector, loss: str) -> float:
+        alpha = clear_minimum(f, b, y, loss)
+        if alpha is None or alpha > 50:
+            raise ArithmeticError
+        steps.append(arguments["shrinkage"] * alpha * max(map(abs, b)))
+        return alpha
+
+    loop = task.reference()
+    careful = loop.__globals__ | {"best_stump": _clear_stump, "line_search": search}
+    try:
+        FunctionType(loop.__code__, careful)(*arguments.values())
+    except ArithmeticError:
+        return None
     return steps
 
 
-def _clear_stump(X: Matrix, r: Vector, U: Matrix) -> Vector | None:
-    """Return the best stump, if it leads by a tenth and sends each query one way."""
+def _clear_stump(X: Matrix, r: Vector, U: Matrix | None = None) -> Vector:
+    """Answer as the best stump, if it leads by a tenth and sends each query one way."""
     if not can_be_split(X):
-        return None
+        raise ArithmeticError
     splits = all_splits(X, r)
     best = splits.fitted[splits.gain.argmax()]
     close = np.flatnonzero(splits.gain >= 0.89 * splits.gain.max())
     rivalled = np.ptp(splits.fitted[close], axis=0).max() > 1e-9
     if rivalled or splits.gain.max() < 0.051 * np.dot(r, r):
-        return None
+        raise ArithmeticError
     if U:
         values = np.array(U)[:, splits.feature[close]]
-        below, above = (
-            values < splits.low[close] - 1e-3,
-            values > splits.high[close] + 1e-3,
-        )
+        below = values < splits.low[close] - 1e-3
+        above = values > splits.high[close] + 1e-3
         # Splits of one grouping may have its two groups on opposite sides.
         first_below = np.array(X[0])[splits.feature[close]] <= splits.low[close]
         with_first = below == first_below
         if not np.all(below | above) or np.any(with_first != with_first[:, :1]):
-            return None
+            raise ArithmeticError
+        best = np.where(with_first[:, 0], best[0], best[np.argmax(best != best[0])])
     return [float(value) for value in best]
+
+
+def is_clear(task: Task, arguments: Arguments) -> bool:
+    """Tell whether every round has one clear answer."""
+    return arguments["shrinkage"] > 0 and _clear_steps(task, arguments) is not None
+
+
+def _drifts_little(
+    task: Task, answer: Floats, expected: Vector, tolerance: float, arguments: Arguments
+) -> bool:
+    miss, drift = np.abs(answer - expected).max(), DRIFT + 100 * tolerance
+    if miss <= tolerance or miss > 0.5 * (1 + np.abs(expected).max()):
+        return bool(miss <= tolerance)
+    steps = [np.abs(expected).max()] if task.follows else _clear_steps(task, arguments)
+    if miss <= drift * sum(steps or []):
+        return True
+    # Now and then the rounds amplify an error. One in α acts as one in shrinkage.
+    short = arguments | {"shrinkage": 0.99 * arguments["shrinkage"]}
+    drifted = task.reference()(*short.values())
+    return bool(miss <= 1.5 * np.abs(np.subtract(drifted, expected)).max())
+
+
+BoostingTask = partial(
+    Task,
+    conventions=CONVENTIONS,
+    ties=STUMP_TIES,
+    accepts=_drifts_little,
+    resembles=roughly,
+)
 
 
 def noisy_sample(
@@ -95,54 +180,37 @@ def sample_in_runs(rng: Random, runs: tuple[int, ...]) -> tuple[Vector, Vector]:
     return [x / 8 for x in sorted(rng.sample(range(-7, 8), len(y)))], y
 
 
-class BoostingTask(Task):
-    """A task that returns the scores f after some rounds of boosting."""
-
-    @abstractmethod
-    def steps(self, arguments: Arguments) -> Vector | None:
-        """Return `clear_steps` for these arguments."""
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        usable = has_rivals(arguments["y"]) and arguments["shrinkage"] > 0
-        return usable and self.steps(arguments) is not None
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        miss = np.abs(answer[0] - case.expected).max()
-        if miss <= tolerance:
-            return True
-        if miss <= (DRIFT + 100 * tolerance) * sum(self.steps(case.arguments) or []):
-            return True
-        # Now and then the rounds amplify an error. One in α acts as one in shrinkage.
-        short = case.arguments | {"shrinkage": 0.99 * case.arguments["shrinkage"]}
-        drifted = type(self).loop(*short.values())
-        return bool(miss <= 1.5 * np.abs(np.subtract(drifted, case.expected)).max())
-
-    def resembles(self, answer: Answer, other: Answer, tolerance: float) -> bool:
-        return super().resembles(answer, other, 1e-3)
+def _draw(rng: Random, number: int) -> Values:
+    if number >= 54 - len(LONG_STEPS):
+        runs, rounds, loss = samples.in_turn(LONG_STEPS, number)
+        places, y = sample_in_runs(rng, runs)
+        return [[x] for x in places], y, rounds, 1.0, loss
+    size, step = rng.randint(4, 6 + number // 5), rng.choice([1, 1, 0.25])
+    X, y = noisy_sample(rng, size, rng.randint(1, 3), step)
+    loss = samples.in_turn(SMOOTH_LOSSES, number)
+    return X, y, 1 + number // 10, rng.choice([1.0, 0.5, 0.3, 0.8]), loss
 
 
-class BoostScores(BoostingTask):
-    """Boost stumps from f = 0, and return the scores of the training objects."""
-
-    loop = boosting.boost_scores
-    equations = ("4.8",)
-    parts = ("4.5", "4.6", "4.7")
-    page = "boosting/algorithm"
-    formula = (
-        "f := 0; in each round: b := the best stump for r_i = −L′(y_i f_i) y_i; "
-        "α := the line search along b; f := f + shrinkage · α · b"
-    )
-    parameters = {
-        "X": OBJECTS,
+BOOST_SCORES = BoostingTask(
+    boosting.boost_scores,
+    _draw,
+    parameters={
         "y": SIGNS,
         "rounds": Parameter((), "the number of stumps"),
-        "shrinkage": SHRINKAGE,
         "loss": SMOOTH_LOSS,
-    }
-    returns = "f, of shape (ℓ,)"
-    freedom = FREEDOM
-    count = 54
-    examples = [
+    },
+    summary="Boost stumps from f = 0, and return the scores of the training objects.",
+    formula=(
+        "f := 0; in each round: b := the best stump for r_i = −L′(y_i f_i) y_i; "
+        "α := the line search along b; f := f + shrinkage · α · b"
+    ),
+    equations=("4.8",),
+    uses=("4.5", "4.6", "4.7"),
+    page="boosting/algorithm",
+    returns="f, of shape (ℓ,)",
+    freedom=FREEDOM,
+    count=54,
+    examples=[
         # r = 2y and α = ½, so each round closes half of the gap between f and y.
         (([[0.0], [1.0]], [-1.0, 1.0], 2, 0.5, "squared"), [-0.75, 0.75]),
         # Two objects in three are right in each leaf, so f is ±½ ln 2.
@@ -156,24 +224,12 @@ class BoostScores(BoostingTask):
             ),
             [-0.34657359] * 3 + [0.34657359] * 3,
         ),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "one round too few": {"range(rounds)": "range(rounds - 1)"},
         "one round too many": {"range(rounds)": "range(rounds + 1)"},
-        "f starts from the mean of y": {"f = [0.0] *": "f = [sum(y) / len(y)] *"},
         **BOOST_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        if number >= self.count - len(LONG_STEPS):
-            runs, rounds, loss = samples.in_turn(LONG_STEPS, number)
-            places, y = sample_in_runs(rng, runs)
-            return [[x] for x in places], y, rounds, 1.0, loss
-        size, step = rng.randint(4, 6 + number // 5), rng.choice([1, 1, 0.25])
-        X, y = noisy_sample(rng, size, rng.randint(1, 3), step)
-        loss = samples.in_turn(samples.SMOOTH_LOSSES, number)
-        return X, y, 1 + number // 10, rng.choice([1.0, 0.5, 0.3, 0.8]), loss
-
-    def steps(self, arguments: Arguments) -> Vector | None:
-        X, y, rounds, shrinkage, loss = arguments.values()
-        return clear_steps([(X, [])] * rounds, y, shrinkage, loss)
+    },
+    valid=is_clear,
+    ordinary=samples.off_grid,
+)

@@ -1,16 +1,20 @@
 """The rule for a function that draws at random: it is judged over many seeds."""
 
-from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from random import Random
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle.answers import Answer
-from mlbasics.oracle.task import Arguments, Case, Objection, Parameter, Task
+from mlbasics.oracle.task import (
+    Arguments,
+    Case,
+    Objection,
+    Task,
+)
 
-SEED = Parameter((), "a whole number of at least 0 that decides the draw")
 SIGMAS = 6.5
 """A right function's mean strays this many standard errors less than once in 10⁸."""
 
@@ -30,14 +34,18 @@ def stray_mean(
         yield Objection(expected, f"the mean {values.mean():.3g}", mistake)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class ChanceTask(Task):
-    """A task whose last parameter is a seed."""
+    """A task whose last parameter is a seed.
 
-    count = 3
+    Attributes:
+        objections: Yields what is wrong with the results, stacked along axis 0.
+        draws: Tells how many seeds to try.
+    """
 
-    def draws(self, arguments: Arguments) -> int:
-        """Return how many seeds to try."""
-        return 200
+    objections: Callable[[Arguments, Floats, float], Iterator[Objection]]
+    draws: Callable[[Arguments], int] = lambda arguments: 200
+    count: int = 3
 
     def calls(self, case: Case) -> list[Arguments]:
         """Return calls with consecutive seeds, and then the first call again."""
@@ -45,21 +53,13 @@ class ChanceTask(Task):
         seeds = [*range(first, first + self.draws(case.arguments)), first]
         return [case.arguments | {"seed": seed} for seed in seeds]
 
-    @abstractmethod
-    def objections(
-        self, arguments: Arguments, draws: Floats, tolerance: float
-    ) -> Iterator[Objection]:
-        """Yield what is wrong with the results, which are stacked along axis 0."""
-
     def objection(
         self, case: Case, answers: list[Answer], tolerance: float
     ) -> Objection | None:
         *draws, again = [result for [result] in answers]
         if np.ptp(draws, axis=0).max() == 0:
             return Objection("a result that depends on the seed", "always the same")
-        if objection := next(
-            self.objections(case.arguments, np.array(draws), tolerance), None
-        ):
+        for objection in self.objections(case.arguments, np.array(draws), tolerance):
             return objection
         if not np.allclose(draws[0], again, atol=tolerance):
             expected = f"the same result whenever the seed is {case.arguments['seed']}"

@@ -2,41 +2,64 @@
 
 from collections.abc import Iterator
 from random import Random
-from typing import Any
 
+from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
-from mlbasics.oracle.answers import Answer
-from mlbasics.oracle.loops import neighbours
-from mlbasics.oracle.samples import CLASSES, OBJECTS, QUERIES, has_rivals
-from mlbasics.oracle.task import Arguments, Case, Parameter
+from mlbasics.oracle.loops import Matrix, Numbers, neighbours
+from mlbasics.oracle.parameters import Parameter
+from mlbasics.oracle.task import Case, Convention, Task, Values
 from mlbasics.oracle.tasks.metric import (
     CANCELS,
     DISTANCE_MISTAKES,
     OVERFLOWS,
     UNDERFLOWS,
     MetricTask,
+    distance_traps,
 )
 from mlbasics.oracle.ties import possible_winners, tied_groups
 
 
-class KnnPredict(MetricTask):
-    """Classify each query by a vote of its k nearest objects."""
+def _draw_queries(rng: Random, number: int) -> Values:
+    if number == 95:  # more votes than a byte holds
+        X, y = samples.matrix(rng, 400, 1, 500, 1), [0] * 130 + [1] * 270
+        return X, y, [[0.0], [7.0]], 396
+    if number == 94:  # more classes than digits, and many queries
+        X, U = (samples.matrix(rng, rows, 2, 20) for rows in (40, 131))
+        return X, samples.classes(rng, 40, 12), U, 3
+    X, y, U = samples.metric_sample(rng, number, asks=3)
+    k = len(X) if number % 13 == 12 else rng.randint(1, len(X) // 2 + 1)
+    unit = samples.unit(number) ** 2
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), k
 
-    loop = neighbours.knn_predict
-    equations = ("2.4",)
-    parts = ("2.3",)
-    page = "metric/knn"
-    formula = "a(u) = the class with the most votes among the k objects nearest to u"
-    parameters = {
-        "X": OBJECTS,
-        "y": CLASSES,
-        "U": QUERIES,
-        "k": Parameter((), "the number of neighbours, from 1 to ℓ"),
-    }
-    returns = "the classes, of shape (m,)"
-    freedom = "any rule for equal distances or equal votes"
-    count = 96
-    examples = [
+
+def _can_win(answer: Floats, X: Matrix, y: Numbers, U: Matrix, k: int) -> bool:
+    return all(
+        label in possible_winners(tied_groups(X, y, u), k)
+        for u, label in zip(U, answer.tolist(), strict=True)
+    )
+
+
+def _traps(task: Task, rng: Random) -> Iterator[Case]:
+    yield task.case(([[8e11], [8e11 + 10]], [0, 1], [[8e11 + 9]], 1), CANCELS, [1])
+    for size, trap in [(1e200, OVERFLOWS), (1e-200, UNDERFLOWS)]:
+        X, U = [[size], [2 * size], [4 * size]], [[3.9 * size], [size]]
+        yield task.case((X, [0, 1, 2], U, 1), trap, [2, 0])
+    yield from distance_traps(task, rng)
+
+
+KNN_PREDICT = MetricTask(
+    neighbours.knn_predict,
+    _draw_queries,
+    parameters={"k": Parameter((), "the number of neighbours, from 1 to ℓ")},
+    summary="Classify each query by a vote of its k nearest objects.",
+    formula="a(u) = the class with the most votes among the k objects nearest to u",
+    equations=("2.4",),
+    uses=("2.3",),
+    page="metric/knn",
+    returns="the classes, of shape (m,)",
+    freedom="any rule for equal distances or equal votes",
+    count=96,
+    examples=[
         (([[0.0], [5.0]], [0, 1], [[1.0], [4.0]], 1), [0, 1]),
         (([[0.0], [4.0], [5.0], [9.0]], [0, 1, 1, 0], [[1.0], [8.0]], 3), [1, 1]),
         (([[0.0], [4.0], [9.0]], [0, 1, 1], [[1.0]], 3), [1]),
@@ -48,8 +71,8 @@ class KnnPredict(MetricTask):
         # Classes 1 and 2 tie with two votes each; the nearest object is of neither.
         (([[1.0], [2.0], [3.0], [4.0], [5.0]], [0, 1, 1, 2, 2], [[0.0]], 5), [1]),
         (([[3.0, 3.0], [0.0, 5.0]], [0, 1], [[0.0, 0.0]], 1), [0]),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "k + 1 neighbours vote": {"u)[:k]": "u)[: k + 1]"},
         "only k − 1 neighbours vote": {"u)[:k]": "u)[: k - 1]"},
         "k is ignored, and the nearest object decides": {"u)[:k]": "u)[:1]"},
@@ -74,59 +97,55 @@ class KnnPredict(MetricTask):
             "votes.index(max(votes))": "max(votes)"
         },
         **DISTANCE_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        if number == self.count - 1:  # more votes than a byte holds
-            X, y = samples.matrix(rng, 400, 1, 500, 1), [0] * 130 + [1] * 270
-            return X, y, [[0.0], [7.0]], 396
-        if number == self.count - 2:  # more classes than digits, and many queries
-            X, U = (samples.matrix(rng, rows, 2, 20) for rows in (40, 131))
-            return X, samples.classes(rng, 40, 12), U, 3
-        X, y, U = samples.metric_sample(rng, number, asks=3)
-        k = len(X) if number % 13 == 12 else rng.randint(1, len(X) // 2 + 1)
-        unit = samples.unit(number) ** 2
-        return samples.scaled(X, unit), y, samples.scaled(U, unit), k
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        return has_rivals(arguments["y"]) and arguments["k"] <= len(arguments["X"])
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        X, y, U, k = case.arguments.values()
-        return all(
-            label in possible_winners(tied_groups(X, y, u), k)
-            for u, label in zip(U, answer[0].tolist(), strict=True)
-        )
-
-    def traps(self, rng: Random) -> Iterator[Case]:
-        yield self.case(([[8e11], [8e11 + 10]], [0, 1], [[8e11 + 9]], 1), CANCELS, [1])
-        for size, trap in [(1e200, OVERFLOWS), (1e-200, UNDERFLOWS)]:
-            X, U = [[size], [2 * size], [4 * size]], [[3.9 * size], [size]]
-            yield self.case((X, [0, 1, 2], U, 1), trap, [2, 0])
-        yield from super().traps(rng)
+    },
+    valid=lambda X, k: k <= len(X),
+    accepts=_can_win,
+    traps=_traps,
+)
 
 
-class KnnLoo(MetricTask):
-    """Count kNN's leave-one-out errors for each k."""
+def _draw_sample(rng: Random, number: int) -> Values:
+    X, y, _ = samples.metric_sample(rng, number, most=16)
+    if number % 5 < 2:  # two classes leave no tie of votes at an odd k
+        y = samples.classes(rng, len(X), 2)
+    max_k = len(X) - 1 if number % 3 == 0 else rng.randint(1, min(len(X) - 1, 6))
+    return samples.scaled(X, samples.unit(number) ** 2), y, max_k
 
-    loop = neighbours.knn_loo
-    equations = ("2.5",)
-    page = "metric/loo"
-    formula = "LOO(k) = Σ_i [a(x_i; the sample without x_i, k) ≠ y_i]"
-    parameters = {
-        "X": OBJECTS,
-        "y": CLASSES,
-        "max_k": Parameter((), "the greatest k, at most ℓ − 1"),
-    }
-    returns = "the numbers of errors for k = 1..max_k, of shape (max_k,)"
-    freedom = KnnPredict.freedom
-    count = 64
-    examples = [
+
+def _can_be_counted(
+    task: Task, answer: Floats, tolerance: float, X: Matrix, y: Numbers
+) -> bool:
+    others = [
+        tied_groups(X[:i] + X[i + 1 :], y[:i] + y[i + 1 :], X[i]) for i in range(len(X))
+    ]
+    counts = answer * len(X) if task.follows else answer
+    for k, errors in enumerate(counts.tolist(), start=1):
+        winners = [possible_winners(groups, k) for groups in others]
+        least = sum(y[i] not in winners[i] for i in range(len(y)))
+        most = sum(winners[i] != {y[i]} for i in range(len(y)))
+        whole = abs(errors - round(errors)) <= tolerance * len(y)
+        if not (whole and least <= round(errors) <= most):
+            return False
+    return True
+
+
+KNN_LOO = MetricTask(
+    neighbours.knn_loo,
+    _draw_sample,
+    parameters={"max_k": Parameter((), "the greatest k, at most ℓ − 1")},
+    summary="Count kNN's leave-one-out errors for each k.",
+    formula="LOO(k) = Σ_i [a(x_i; the sample without x_i, k) ≠ y_i]",
+    equations=("2.5",),
+    page="metric/loo",
+    returns="the numbers of errors for k = 1..max_k, of shape (max_k,)",
+    freedom=KNN_PREDICT.freedom,
+    count=64,
+    examples=[
         (([[0.0], [0.0], [5.0], [6.0]], [0, 1, 2, 2], 1), [2]),
         (([[0.0], [4.0]], [0, 1], 1), [2]),
         (([[0.0], [1.0], [3.0], [7.0], [15.0]], [0, 0, 0, 1, 1], 3), [1, 2, 2]),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "the object votes for itself": {
             "X[:i] + X[i + 1 :], y[:i] + y[i + 1 :]": "X, y"
         },
@@ -139,7 +158,6 @@ class KnnLoo(MetricTask):
             "[c for x, c in zip(X, y) if x != X[i]]"
         },
         "the object leaves X, but its label stays in y": {"y[:i] + y[i + 1 :]": "y"},
-        "the errors are a share of ℓ, not a count": {"(errors)": "(errors / len(X))"},
         "the right answers are counted": {"!= [y[i]]": "== [y[i]]"},
         "the count is not reset for the next k": {
             "errors = 0": "errors = sum(counts[-1:])"
@@ -148,29 +166,14 @@ class KnnLoo(MetricTask):
         "k runs from 0": {"[X[i]], k)": "[X[i]], k - 1)"},
         "every k gets max_k neighbours": {"[X[i]], k)": "[X[i]], max_k)"},
         **DISTANCE_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        X, y, _ = samples.metric_sample(rng, number, most=16)
-        if number % 5 < 2:  # two classes leave no tie of votes at an odd k
-            y = samples.classes(rng, len(X), 2)
-        max_k = len(X) - 1 if number % 3 == 0 else rng.randint(1, min(len(X) - 1, 6))
-        return samples.scaled(X, samples.unit(number) ** 2), y, max_k
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        return has_rivals(arguments["y"]) and arguments["max_k"] < len(arguments["X"])
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        X, y, _ = case.arguments.values()
-        others = [
-            tied_groups(X[:i] + X[i + 1 :], y[:i] + y[i + 1 :], X[i])
-            for i in range(len(X))
-        ]
-        for k, errors in enumerate(answer[0].tolist(), start=1):
-            winners = [possible_winners(groups, k) for groups in others]
-            least = sum(y[i] not in winners[i] for i in range(len(y)))
-            most = sum(winners[i] != {y[i]} for i in range(len(y)))
-            whole = abs(errors - round(errors)) <= tolerance * len(y)
-            if not (whole and least <= round(errors) <= most):
-                return False
-        return True
+    },
+    conventions={
+        "error rate": Convention(
+            "the errors are a share of ℓ, not a count",
+            {"(errors)": "(errors / len(X))"},
+        )
+    },
+    valid=lambda X, max_k: max_k < len(X),
+    accepts=_can_be_counted,
+    ordinary=samples.off_grid,
+)

@@ -2,71 +2,90 @@
 
 from math import dist
 from random import Random
-from typing import Any
 
 import numpy as np
 
+from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
-from mlbasics.oracle.answers import Answer
-from mlbasics.oracle.loops import neighbours
-from mlbasics.oracle.samples import CLASSES, OBJECTS, QUERIES, has_rivals
-from mlbasics.oracle.task import Arguments, Case, Parameter, Task
+from mlbasics.oracle.loops import Matrix, Numbers, Vector, neighbours
+from mlbasics.oracle.parameters import Parameter
+from mlbasics.oracle.task import Arguments, Task, Values
 from mlbasics.oracle.tasks.metric import DISTANCE_MISTAKES, NO_ROOT, MetricTask
-from mlbasics.oracle.ties import class_sets, score_bounds, tied_groups
+from mlbasics.oracle.tasks.scores import SCORE_CONVENTIONS, ScoreRule
+from mlbasics.oracle.ties import score_bounds, tied_groups
 
+POWERS = dict.fromkeys([1.0, 2.0, 3.0, 1.5, 4.0], "")
 
-class MinkowskiTable(Task):
-    """Measure the Minkowski distance from each query to each object."""
-
-    loop = neighbours.minkowski_table
-    equations = ("2.1c",)
-    page = "metric/classifier"
-    formula = "ρ(u, x) = (Σ_j |u_j − x_j|^p)^(1/p)"
-    parameters = {
-        "X": OBJECTS,
-        "U": QUERIES,
-        "p": Parameter((), "the power, a finite number of at least 1"),
-    }
-    returns = "the distances, of shape (m, ℓ)"
-    count = 20
-    examples = [(([[3.0, 4.0], [0.0, -2.0]], [[0.0, 0.0]], 2.0), [[5.0, 2.0]])]
-    mistakes = {
+MINKOWSKI_TABLE = Task(
+    neighbours.minkowski_table,
+    lambda rng, number: (
+        *samples.metric_sample(rng, number)[::2],
+        samples.in_turn(POWERS, number),
+    ),
+    parameters={"p": Parameter((), "the power", options=POWERS)},
+    summary="Measure the Minkowski distance from each query to each object.",
+    formula="ρ(u, x) = (Σ_j |u_j − x_j|^p)^(1/p)",
+    equations=("2.1c",),
+    page="metric/classifier",
+    returns="the distances, of shape (m, ℓ)",
+    count=20,
+    examples=[(([[3.0, 4.0], [0.0, -2.0]], [[0.0, 0.0]], 2.0), [[5.0, 2.0]])],
+    mistakes={
         "the p-th root is missing": {"total ** (1 / p)": "total"},
         "the root is a square root for every p": {"(1 / p)": "0.5"},
         "the sum is divided by p, as in total ** 1 / p": {"** (1 / p)": "/ p"},
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        X, _, U = samples.metric_sample(rng, number)
-        return X, U, samples.in_turn([1.0, 2.0, 3.0, 1.5, 4.0], number)
+    },
+    ordinary=samples.off_grid_with_queries,
+)
 
 
-class RankedKnnScores(MetricTask):
-    """Score each class by the weights of its objects' ranks among the neighbours."""
+def _draw_ranks(rng: Random, number: int) -> Values:
+    X, y, U = samples.metric_sample(rng, number)
+    k = len(X) if number % 5 == 4 else rng.randint(1, len(X))
+    q = rng.choice([0.5, 0.75])
+    weights = rng.choice(
+        [
+            [float(k - i) for i in range(k)],
+            [q ** (i + 1) for i in range(k)],
+            [w / 4 for w in sorted(rng.sample(range(1, 3 * k), k), reverse=True)],
+            [1.0 if i == k - 1 else rng.choice([0.0, 1.0, 3.0]) for i in range(k)],
+        ]
+    )
+    unit = samples.unit(number) ** 2
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), weights
 
-    loop = neighbours.ranked_knn_scores
-    equations = ("2.2", "2.7a")
-    page = "metric/variants"
-    formula = "Γ_y(u) = Σ_{i ≤ k} [the i-th neighbour of u has class y] w_i"
-    parameters = {
-        "X": OBJECTS,
-        "y": CLASSES,
-        "U": QUERIES,
+
+def _rank_bounds(
+    arguments: Arguments, u: Vector, sets: Floats
+) -> tuple[Floats, Floats]:
+    X, y, _, weights = arguments.values()
+    w = weights + [0] * len(X)
+    return score_bounds(tied_groups(X, y, u), sets, w, w)
+
+
+RANKED_KNN_SCORES = MetricTask(
+    neighbours.ranked_knn_scores,
+    _draw_ranks,
+    parameters={
         "weights": Parameter(
-            ("k",), "weights[i] ≥ 0 is for rank i + 1, and they need not fall; k ≤ ℓ"
-        ),
-    }
-    returns = "Γ, of shape (m, C)"
-    freedom = "objects at equal distance in any order, or sharing their weights"
-    examples = [
+            ("k",), "weights[i] ≥ 0 is for rank i + 1; they need not fall; k ≤ ℓ"
+        )
+    },
+    summary="Score each class by the weights of its objects' ranks as neighbours.",
+    formula="Γ_y(u) = Σ_{i ≤ k} [the i-th neighbour of u has class y] w_i",
+    equations=("2.2", "2.7a"),
+    page="metric/variants",
+    returns="Γ, of shape (m, C)",
+    freedom="objects at equal distance in any order, or sharing their weights",
+    examples=[
         (
             ([[0.0], [4.0], [9.0]], [0, 1, 0], [[1.0], [5.0]], [4.0, 2.0, 1.0]),
             [[5.0, 2.0], [3.0, 4.0]],
         ),
         # Γ takes any weights: they need not fall, and a zero keeps its rank.
         (([[0.0], [4.0], [9.0]], [0, 1, 0], [[1.0]], [0.0, 2.0, 3.0]), [[3.0, 2.0]]),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "the weights are in reverse order": {"zip(weights,": "zip(weights[::-1],"},
         "the weights start from the second": {"zip(weights,": "zip(weights[1:],"},
         "the last weight is not used": {"zip(weights,": "zip(weights[:-1],"},
@@ -75,64 +94,52 @@ class RankedKnnScores(MetricTask):
         "a class keeps only its last weight, as with Γ[labels] += w in NumPy": {
             "+= w": "= w"
         },
-        "the scores are divided by their sum": {"+= w": "+= w / sum(weights)"},
         "the farthest objects come first": {"(X, u), strict": "(X, u)[::-1], strict"},
         **DISTANCE_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        X, y, U = samples.metric_sample(rng, number)
-        k = len(X) if number % 5 == 4 else rng.randint(1, len(X))
-        q = rng.choice([0.5, 0.75])
-        weights = rng.choice(
-            [
-                [float(k - i) for i in range(k)],
-                [q ** (i + 1) for i in range(k)],
-                [w / 4 for w in sorted(rng.sample(range(1, 3 * k), k), reverse=True)],
-                [1.0 if i == k - 1 else rng.choice([0.0, 1.0, 3.0]) for i in range(k)],
-            ]
-        )
-        unit = samples.unit(number) ** 2
-        return samples.scaled(X, unit), y, samples.scaled(U, unit), weights
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        X, y, _, weights = arguments.values()
-        votes = min(weights) >= 0 and max(weights) > 0
-        return has_rivals(y) and len(weights) <= len(X) and votes
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        X, y, U, weights = case.arguments.values()
-        sets, w = class_sets(max(y) + 1), weights + [0] * len(X)
-        for u, gamma in zip(U, answer[0], strict=True):
-            least, most = score_bounds(tied_groups(X, y, u), sets, w, w)
-            slack, totals = tolerance * sum(weights), sets @ gamma
-            if not np.all((least - slack <= totals) & (totals <= most + slack)):
-                return False
-        return True
+    },
+    conventions=SCORE_CONVENTIONS,
+    valid=lambda X, weights: len(weights) <= len(X) and max(weights) > 0,
+    accepts=ScoreRule(_rank_bounds),
+)
 
 
-class ClassMeanDistancePredict(MetricTask):
-    """Choose the class whose own k nearest objects are nearest on average."""
+def _draw_classes(rng: Random, number: int) -> Values:
+    k = rng.randint(1, 2 if number < 12 else 5)
+    X, y, U = samples.metric_sample(rng, number, most=32, least=k, asks=3)
+    unit = samples.unit(number) ** 2
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), k
 
-    loop = neighbours.class_mean_distance_predict
-    equations = ("2.6",)
-    page = "metric/variants"
-    formula = "a(u) = argmin_y of the mean ρ from u to the k nearest objects of class y"
-    parameters = {
-        "X": OBJECTS,
-        "y": CLASSES,
-        "U": QUERIES,
-        "k": Parameter((), "the number of neighbours; every class has that many"),
-    }
-    returns = "the classes, of shape (m,)"
-    freedom = "any rule for equal means"
-    count = 72
-    examples = [
+
+def _is_nearest(
+    answer: Floats, tolerance: float, X: Matrix, y: Numbers, U: Matrix, k: int
+) -> bool:
+    for u, label in zip(U, answer.tolist(), strict=True):
+        distances = np.array([dist(x, u) for x in X])
+        totals = {c: np.sort(distances[np.equal(y, c)])[:k].sum() for c in set(y)}
+        if totals.get(label, np.inf) > min(totals.values()) * (1 + tolerance):
+            return False
+    return True
+
+
+CLASS_MEAN_DISTANCE_PREDICT = MetricTask(
+    neighbours.class_mean_distance_predict,
+    _draw_classes,
+    parameters={
+        "k": Parameter((), "the number of neighbours; every class has that many")
+    },
+    summary="Choose the class whose own k nearest objects are nearest on average.",
+    formula="a(u) = argmin_y of the mean ρ from u to the k nearest objects of class y",
+    equations=("2.6",),
+    page="metric/variants",
+    returns="the classes, of shape (m,)",
+    freedom="any rule for equal means",
+    count=72,
+    examples=[
         (([[0.0], [9.0], [3.0], [4.0]], [0, 0, 1, 1], [[1.0], [10.0]], 2), [1, 0]),
         # The means are 3.5 and 4, but the mean squares are 18.5 and 16.
         (([[1.0], [6.0], [-4.0], [-4.0]], [0, 0, 1, 1], [[0.0]], 2), [0]),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "the farthest class wins": {"min(means)": "max(means)"},
         "the mean is over the whole class": {"sorted(own)[:k]) / k": "own) / len(own)"},
         "the distances are not sorted": {"sorted(own)[:k]": "own[:k]"},
@@ -145,23 +152,7 @@ class ClassMeanDistancePredict(MetricTask):
         },
         **NO_ROOT,
         **DISTANCE_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        k = rng.randint(1, 2 if number < 12 else 5)
-        X, y, U = samples.metric_sample(rng, number, most=32, least=k, asks=3)
-        unit = samples.unit(number) ** 2
-        return samples.scaled(X, unit), y, samples.scaled(U, unit), k
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        _, y, _, k = arguments.values()
-        return has_rivals(y) and all(y.count(c) >= k for c in set(y))
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        X, y, U, k = case.arguments.values()
-        for u, label in zip(U, answer[0].tolist(), strict=True):
-            distances = np.array([dist(x, u) for x in X])
-            totals = {c: np.sort(distances[np.equal(y, c)])[:k].sum() for c in set(y)}
-            if totals.get(label, np.inf) > min(totals.values()) * (1 + tolerance):
-                return False
-        return True
+    },
+    valid=lambda y, k: min(map(y.count, y)) >= k,
+    accepts=_is_nearest,
+)

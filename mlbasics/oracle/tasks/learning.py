@@ -2,117 +2,140 @@
 
 from collections.abc import Iterator
 from random import Random
-from typing import Any
 
 import numpy as np
 
+from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
-from mlbasics.oracle.answers import Answer
-from mlbasics.oracle.loops import learning
-from mlbasics.oracle.samples import OBJECTS, QUERIES
-from mlbasics.oracle.task import Arguments, Case, Parameter, Task
+from mlbasics.oracle.loops import Matrix, Vector, learning
+from mlbasics.oracle.parameters import Parameter
+from mlbasics.oracle.task import Case, Convention, Task, Values
 
 
-class ZScoreQueries(Task):
-    """Standardise the queries by the columns of the training sample."""
+def _scaling_traps(task: Task, rng: Random) -> Iterator[Case]:
+    trap = "the mean of a constant column is rounded, so its deviation is not 0"
+    yield task.case(([[0.1]] * 3, [[0.1]]), trap, [[0.0]])
+    trap = "a column in tiny units is not constant"
+    yield task.case(([[1e-12], [3e-12]], [[1e-12]]), trap, [[-1.0]])
+    trap = "far from the origin, mean(x²) − mean(x)² cancels"
+    yield task.case(([[8e11], [8e11 + 10]], [[8e11]]), trap, [[-1.0]])
 
-    loop = learning.z_score_queries
-    equations = ("1.3",)
-    page = "learning/scaling"
-    formula = (
+
+Z_SCORE_QUERIES = Task(
+    learning.z_score_queries,
+    lambda rng, number: samples.metric_sample(rng, number)[::2],
+    summary="Standardise the queries by the columns of the training sample.",
+    formula=(
         "z_j = (u_j − the mean of column j of X) / s_j, where s_j² is the mean squared "
         "deviation of that column, and s_j = 1 if it is constant"
-    )
-    parameters = {"X": OBJECTS, "U": QUERIES}
-    returns = "the scaled queries, of shape (m, n)"
-    count = 20
-    examples = [
+    ),
+    equations=("1.3",),
+    page="learning/scaling",
+    returns="the scaled queries, of shape (m, n)",
+    count=20,
+    examples=[
         (([[1.0], [5.0]], [[7.0], [2.0]]), [[2.0], [-0.5]]),
         (([[3.0], [3.0]], [[3.0], [5.0]]), [[0.0], [2.0]]),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "the queries are scaled by their own columns": {"for x in X]": "for x in U]"},
-        "the variance is divided by ℓ − 1": {
-            "column) / len(column))": "column) / (len(column) - 1))"
-        },
         "it divides by the variance": {"(s or 1)": "(s * s or 1)"},
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        X, _, U = samples.metric_sample(rng, number)
-        return X, U
-
-    def traps(self, rng: Random) -> Iterator[Case]:
-        trap = "the mean of a constant column is rounded, so its deviation is not 0"
-        yield self.case(([[0.1]] * 3, [[0.1]]), trap, [[0.0]])
-        trap = "a column in tiny units is not constant"
-        yield self.case(([[1e-12], [3e-12]], [[1e-12]]), trap, [[-1.0]])
-        trap = "far from the origin, mean(x²) − mean(x)² cancels"
-        yield self.case(([[8e11], [8e11 + 10]], [[8e11]]), trap, [[-1.0]])
+    },
+    conventions={
+        "sample deviation": Convention(
+            "the squared deviations are divided by ℓ − 1",
+            {"column) / len(column))": "column) / (len(column) - 1))"},
+        )
+    },
+    ordinary=samples.off_grid,
+    traps=_scaling_traps,
+)
 
 
-class WeightedVotePredict(Task):
-    """Classify by a weighted vote of base algorithms that score every class."""
+def _draw_votes(rng: Random, number: int) -> Values:
+    size, queries, count = (rng.randint(2, 3 + number // 8) for _ in range(3))
+    b = [
+        samples.matrix(rng, queries, count, 1 if number % 2 else 4) for _ in range(size)
+    ]
+    return b, [rng.randint(1, 12) / 4 for _ in b]
 
-    loop = learning.weighted_vote_predict
-    equations = ("4.2",)
-    parts = ("4.1c",)
-    page = "boosting/composition"
-    formula = "a(x) = argmax_y Σ_k α_k b_{k,y}(x)"
-    parameters = {
+
+def _leads(answer: Floats, tolerance: float, b: list[Matrix], alphas: Vector) -> bool:
+    return all(
+        label in np.flatnonzero(totals >= totals.max() - tolerance)
+        for totals, label in zip(np.tensordot(alphas, b, 1), answer, strict=True)
+    )
+
+
+WEIGHTED_VOTE_PREDICT = Task(
+    learning.weighted_vote_predict,
+    _draw_votes,
+    parameters={
         "b": Parameter(("K", "m", "C"), "each algorithm's class scores for each query"),
         "alphas": Parameter(("K",), "the algorithms' weights"),
-    }
-    returns = "the classes, of shape (m,)"
-    freedom = "any rule for equal totals"
-    count = 30
-    examples = [(([[[1.0, 0.0]], [[0.0, 2.0]]], [3.0, 1.0]), [0])]
-    mistakes = {
+    },
+    summary="Classify by a weighted vote of base algorithms that score every class.",
+    formula="a(x) = argmax_y Σ_k α_k b_{k,y}(x)",
+    equations=("4.2",),
+    uses=("4.1c",),
+    page="boosting/composition",
+    returns="the classes 0..C−1, of shape (m,)",
+    freedom="any rule for equal totals",
+    count=30,
+    examples=[(([[[1.0, 0.0]], [[0.0, 2.0]]], [3.0, 1.0]), [0])],
+    mistakes={
         "the weights are ignored": {"alphas[k] * ": ""},
         "each algorithm votes for its best class only": {
             "* b[k][i][c]": "* (c == b[k][i].index(max(b[k][i])))"
         },
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        size, queries, count = (rng.randint(2, 3 + number // 8) for _ in range(3))
-        b = [
-            samples.matrix(rng, queries, count, 1 if number % 2 else 4)
-            for _ in range(size)
-        ]
-        return b, [rng.randint(1, 12) / 4 for _ in b]
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        b, alphas = case.arguments.values()
-        return all(
-            label in np.flatnonzero(totals >= totals.max() - tolerance)
-            for totals, label in zip(np.tensordot(alphas, b, 1), answer[0], strict=True)
-        )
+    },
+    ties=[
+        {"total.index(max(total))": "len(total) - 1 - total[::-1].index(max(total))"}
+    ],
+    accepts=_leads,
+)
 
 
-class KitovScore(Task):
-    """Score boosting with rotations against plain boosting on one data set."""
+def _draw_accuracies(rng: Random, number: int) -> Values:
+    restarts = rng.randint(2, 3 + number // 2)
+    rotated = [rng.randint(74, 86) / 100 for _ in range(restarts)]
+    gamma = samples.in_turn([0.0, 1.0, 2.0, 3.0, 0.9], number)
+    plain = rng.randint(66, 94) / 100
+    if gamma == 0.9 and number > 24:  # a difference too small to count
+        plain = round(float(np.mean(rotated) - np.std(rotated) / 2), 3)
+    return rotated, plain, gamma
 
-    loop = learning.kitov_score
-    equations = ("5.5",)
-    page = "rotations/experiment"
-    formula = (
-        "+1 if mean(rotated) − plain > γ s, −1 if it is below −γ s, else 0, where s is "
-        "the standard deviation of rotated"
-    )
-    parameters = {
+
+def _clear_of_the_threshold(rotated: Vector, plain: float, gamma: float) -> bool:
+    if len(rotated) < 2:
+        return False
+    low, high = (gamma * np.std(rotated, ddof=ddof) for ddof in (0, 1))
+    return not low - 1e-3 < abs(np.mean(rotated) - plain) < high + 1e-3
+
+
+KITOV_SCORE = Task(
+    learning.kitov_score,
+    _draw_accuracies,
+    parameters={
         "rotated": Parameter(("restarts",), "the accuracy of each restart"),
         "plain": Parameter((), "the accuracy without rotations"),
         "gamma": Parameter((), "the number γ of deviations that counts"),
-    }
-    returns = "the score, a number"
-    freedom = "a variance divided by the number of restarts, or by one less"
-    examples = [
+    },
+    summary="Score boosting with rotations against plain boosting on one data set.",
+    formula=(
+        "+1 if mean(rotated) − plain > γ s, −1 if it is below −γ s, else 0, where s is "
+        "the standard deviation of rotated"
+    ),
+    equations=("5.5",),
+    page="rotations/experiment",
+    returns="the score, a number",
+    freedom="a variance divided by the number of restarts, or by one less",
+    examples=[
         (([0.75, 0.875], 0.5, 2.0), 1),
         (([0.75, 0.875], 0.75, 2.0), 0),
         (([0.5, 0.5], 0.5, 1.0), 0),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "it compares with the variance": {"s = sqrt(": "s = ("},
         "it compares with the standard error of the mean": {
             "gamma * s": "gamma * s / sqrt(len(rotated))"
@@ -120,20 +143,7 @@ class KitovScore(Task):
         "γ is ignored": {"gamma * s": "s"},
         "the sign is reversed": {"mean - plain": "plain - mean"},
         "the lower threshold lacks its minus sign": {"< -gamma": "< gamma"},
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        restarts = rng.randint(2, 3 + number // 2)
-        rotated = [rng.randint(74, 86) / 100 for _ in range(restarts)]
-        gamma = samples.in_turn([0.0, 1.0, 2.0, 3.0, 0.9], number)
-        plain = rng.randint(66, 94) / 100
-        if gamma == 0.9 and number > 24:  # a difference too small to count
-            plain = round(float(np.mean(rotated) - np.std(rotated) / 2), 3)
-        return rotated, plain, gamma
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        rotated, plain, gamma = arguments.values()
-        if len(rotated) < 2:
-            return False
-        low, high = (gamma * np.std(rotated, ddof=ddof) for ddof in (0, 1))
-        return not low - 1e-3 < abs(np.mean(rotated) - plain) < high + 1e-3
+    },
+    ties=[{"rotated) / len(rotated))": "rotated) / (len(rotated) - 1))"}],
+    valid=_clear_of_the_threshold,
+)

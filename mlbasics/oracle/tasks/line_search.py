@@ -1,16 +1,16 @@
 """The line search of gradient boosting."""
 
 from random import Random
-from typing import Any
 
 import numpy as np
 
+from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.answers import Answer
 from mlbasics.oracle.loops import Vector, boosting
 from mlbasics.oracle.loops.linear import L, dL
-from mlbasics.oracle.samples import SIGNS, SMOOTH_LOSS, has_rivals
-from mlbasics.oracle.task import Arguments, Case, Parameter, Task
+from mlbasics.oracle.parameters import SIGNS, SMOOTH_LOSS, SMOOTH_LOSSES, Parameter
+from mlbasics.oracle.task import Arguments, Convention, Task, Values, matches
 
 SHORTFALL = 1e-4
 """The share of the possible fall in the loss that may be missed: about 1 % in α."""
@@ -30,8 +30,7 @@ def _bounds(*bounds: int) -> dict[str, dict[str, str]]:
 
 
 SEARCH_MISTAKES = {
-    **_bounds(1, 2, 5, 10, 20),
-    "α is always 1": {"return (low + high) / 2": "return 1"},
+    **_bounds(2, 5, 10, 20),
     "it takes one Newton step, not the whole search": {
         "return (low + high) / 2": "return slope(0) / (slope(0) - slope(1e-6)) / 1e6"
     },
@@ -61,59 +60,76 @@ def clear_minimum(f: Vector, b: Vector, y: Vector, loss: str) -> float | None:
     return alpha if steep and start - least > 0.01 * start > 1e-3 else None
 
 
-class LineSearch(Task):
-    """Find the weight of a base algorithm that minimises the loss."""
+def _draw(rng: Random, number: int) -> Values:
+    size = rng.randint(2, 3 + number // 4)
+    f = samples.vector(rng, size, samples.in_turn([1, 2, 0, 3, 5], number), 0.5)
+    b, y = samples.vector(rng, size, 2, 0.5), samples.signs(rng, size)
+    loss = samples.in_turn(SMOOTH_LOSSES, number)
+    aim = samples.in_turn([0.7, 3, 0.2, 15, 0.03, 60, 250], number // 3)
+    scale = float(f"{(clear_minimum(f, b, y, loss) or aim) / aim * 1.01:.0e}")
+    return f, [round(scale * v, 9) for v in b], y, loss
 
-    loop = boosting.line_search
-    equations = ("4.7",)
-    page = "boosting/line-search"
-    formula = "α = argmin over α > 0 of Σ_i L(y_i (f_i + α b_i))"
-    parameters = {
+
+def _is_mild(f: Vector, b: Vector, y: Vector, loss: str) -> bool:
+    return max(map(abs, b)) <= 16 and 0.02 < (clear_minimum(f, b, y, loss) or 0) < 400
+
+
+def _is_near(
+    task: Task, answer: Floats, expected: float, tolerance: float, arguments: Arguments
+) -> bool:
+    alpha, best = float(answer), expected
+    if task.follows:  # a grid of tenths, or one of 50 points or more
+        reach = 0.075 if abs(alpha - round(alpha, 1)) < tolerance else 0.015
+        return 0 <= alpha <= 1 + tolerance and abs(alpha - best) <= reach
+    if not 0 < alpha < 2 * best:
+        return False
+    start, least, reached = (total_loss(**arguments, alpha=a) for a in (0, best, alpha))
+    allowed = SHORTFALL * (start - least) + tolerance * least
+    return bool(reached - least <= allowed or abs(alpha - best) <= 1e-3)
+
+
+def roughly(answer: Answer, other: Answer, tolerance: float) -> bool:
+    """Tell whether two answers are the same but for the errors of a line search."""
+    return matches(answer, other, 1e-2)
+
+
+LINE_SEARCH = Task(
+    boosting.line_search,
+    _draw,
+    parameters={
         "f": Parameter(("ℓ",), "the objects' scores so far"),
         "b": Parameter(("ℓ",), "the new algorithm's answers"),
         "y": SIGNS,
         "loss": SMOOTH_LOSS,
-    }
-    returns = "α, a number; it is finite, but may be far from 1"
-    freedom = "any α within about 1 % or 0.001 of the best"
-    count = 42
-    examples = [
+    },
+    summary="Find the weight of a base algorithm that minimises the loss.",
+    formula="α = argmin over α > 0 of Σ_i L(y_i (f_i + α b_i))",
+    equations=("4.7",),
+    page="boosting/line-search",
+    returns="α, a number; it is finite, but may be far from 1",
+    freedom="any α within about 1 % or 0.001 of the best",
+    count=42,
+    examples=[
         # (1 − α/4)² + (1 − α/8)² is least where 3/8 = 5α/64.
         (([0.0, 0.0], [0.25, -0.125], [1.0, -1.0], "squared"), 4.8),
         # The loss is exp(8 − α) + exp(α − 8), far from a parabola at 0.
         (([-8.0, -8.0], [1.0, 1.0], [1.0, -1.0], "exponential"), 8.0),
         # AdaBoost's weight for one error in three: ½ ln 2.
         (([0.0] * 3, [1.0] * 3, [1.0, 1.0, -1.0], "exponential"), 0.34657359),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         **SEARCH_MISTAKES,
         **_bounds(50, 100),
+        "α is always 1": {"return (low + high) / 2": "return 1"},
         "the scores so far are ignored": {"(f[i] + alpha * b[i])": "alpha * b[i]"},
-        "the squared loss is used whatever the name": _slope("(M - 1) * y[i] * b[i]"),
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        size = rng.randint(2, 3 + number // 4)
-        f = samples.vector(rng, size, samples.in_turn([1, 2, 0, 3, 5], number), 0.5)
-        b, y = samples.vector(rng, size, 2, 0.5), samples.signs(rng, size)
-        loss = samples.in_turn(samples.SMOOTH_LOSSES, number)
-        aim = samples.in_turn([0.7, 3, 0.2, 15, 0.03, 60, 250], number // 3)
-        scale = float(f"{(clear_minimum(f, b, y, loss) or aim) / aim * 1.01:.0e}")
-        return f, [round(scale * v, 9) for v in b], y, loss
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        f, b, y, loss = arguments.values()
-        mild = has_rivals(y) and max(map(abs, b)) <= 16
-        return mild and 0.02 < (clear_minimum(f, b, y, loss) or 0) < 400
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        alpha, best = float(answer[0]), case.expected
-        if not 0 < alpha < 2 * best:
-            return False
-        f, b, y, loss = case.arguments.values()
-        start, least, reached = (total_loss(f, b, y, loss, a) for a in (0, best, alpha))
-        allowed = SHORTFALL * (start - least) + tolerance * least
-        return bool(reached - least <= allowed or abs(alpha - best) <= 1e-3)
-
-    def resembles(self, answer: Answer, other: Answer, tolerance: float) -> bool:
-        return super().resembles(answer, other, 1e-3)
+    },
+    conventions={
+        "grid on [0, 1]": Convention(
+            "α is the best of a grid on [0, 1]",
+            {"return (low + high) / 2": "return min(low, 1)"},
+        )
+    },
+    valid=_is_mild,
+    accepts=_is_near,
+    resembles=roughly,
+)

@@ -3,22 +3,21 @@
 from collections.abc import Iterator
 from math import dist
 from random import Random
-from typing import Any
 
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
-from mlbasics.oracle.answers import Answer
 from mlbasics.oracle.loops import Vector, windows
-from mlbasics.oracle.samples import CLASSES, KERNEL, OBJECTS, QUERIES, has_rivals
-from mlbasics.oracle.task import Arguments, Case, Parameter
+from mlbasics.oracle.parameters import KERNELS, Parameter
+from mlbasics.oracle.task import Arguments, Case, Task, Values
 from mlbasics.oracle.tasks.kernel import (
+    ANY_FACTOR,
     EDGE_MISTAKES,
-    KERNEL_EQUATIONS,
     KERNEL_MISTAKES,
-    NORMALISED,
-    KernelScoresTask,
+    KernelTask,
     kernel_range,
 )
+from mlbasics.oracle.tasks.metric import distance_traps
+from mlbasics.oracle.tasks.scores import ScoreRule
 from mlbasics.oracle.ties import score_bounds, tied_groups
 
 VANISHES = (
@@ -27,31 +26,59 @@ VANISHES = (
 )
 
 
-class ParzenScores(KernelScoresTask):
-    """Score each class by a kernel of the distances to its objects."""
+def _draw_fixed(rng: Random, number: int) -> Values:
+    X, y, U = samples.metric_sample(rng, number, most=40)
+    kernel = samples.in_turn(KERNELS, number)
+    # A width taken from the distances often puts an object exactly on the edge.
+    h = max(round(4 * dist(rng.choice(X), U[0])), 2) / 4
+    if number % 3 == 0:  # beyond a finite window, and in a Gaussian's tail
+        U = [*U, [max(X)[0] + rng.choice([2, 4, 6]) * h, *max(X)[1:]]]
+    unit = samples.unit(number)
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), h * unit, kernel
 
-    loop = windows.parzen_scores
-    equations = ("2.8",)
-    parts = KERNEL_EQUATIONS
-    page = "metric/parzen"
-    formula = "Γ_y(u) = Σ_i [y_i = y] K(ρ(u, x_i) / h)"
-    parameters = {
-        "X": OBJECTS,
-        "y": CLASSES,
-        "U": QUERIES,
-        "h": Parameter((), "the width of the window"),
-        "kernel": KERNEL,
-    }
-    returns = "Γ, of shape (m, C); an empty window gives zeros"
-    examples = [
+
+def _fixed_bounds(
+    arguments: Arguments, u: Vector, sets: Floats
+) -> tuple[Floats, Floats]:
+    X, y, _, h, kernel = arguments.values()
+    z = sorted(dist(x, u) / h for x in X)
+    return score_bounds(tied_groups(X, y, u), sets, *kernel_range(kernel, z))
+
+
+def _accepts_fixed(
+    task: Task, arguments: Arguments, answer: Floats, tolerance: float, trap: str
+) -> bool:
+    if trap == VANISHES:
+        return bool(answer[0, 1] > answer[0, 0])
+    return ScoreRule(_fixed_bounds)(task, arguments, answer, tolerance, trap)
+
+
+def _traps(task: Task, rng: Random) -> Iterator[Case]:
+    # The weights are exp(−1250) and exp(−1200.5), whose ratio is exp(−49.5).
+    far = [[0.0], [1.0]], [0, 1], [[50.0]], 1.0, "gaussian"
+    yield task.case(far, VANISHES, [[3.17997e-22, 1.0]])
+    yield from distance_traps(task, rng)
+
+
+PARZEN_SCORES = KernelTask(
+    windows.parzen_scores,
+    _draw_fixed,
+    parameters={"h": Parameter((), "the width of the window")},
+    summary="Score each class by a kernel of the distances to its objects.",
+    formula="Γ_y(u) = Σ_i [y_i = y] K(ρ(u, x_i) / h)",
+    equations=("2.8",),
+    uses=("2.8a", "2.8b", "2.8c", "2.8d", "2.8e"),
+    page="metric/parzen",
+    returns="Γ, of shape (m, C); an empty window gives zeros",
+    examples=[
         (
             ([[0.0], [1.0], [3.0]], [0, 0, 1], [[0.0], [9.0]], 4.0, "triangular"),
             [[1.75, 0.25], [0.0, 0.0]],
         ),
         (([[0.0], [1.0]], [0, 1], [[0.0]], 2.0, "quartic"), [[1.0, 0.5625]]),
         (([[0.0], [1.0]], [0, 1], [[9.0]], 2.0, "epanechnikov"), [[0.0, 0.0]]),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "the distance is multiplied by h": {"X[i]) / h": "X[i]) * h"},
         "the distance is not divided by h": {"X[i]) / h": "X[i])"},
         "the distance is divided by h²": {"X[i]) / h": "X[i]) / h**2"},
@@ -62,68 +89,52 @@ class ParzenScores(KernelScoresTask):
             "gamma[y[i]] +=": "gamma[y[i]] ="
         },
         **EDGE_MISTAKES,
-        **NORMALISED,
         **KERNEL_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        X, y, U = samples.metric_sample(rng, number, most=40)
-        kernel = samples.in_turn(samples.KERNELS, number)
-        # A width taken from the distances often puts an object exactly on the edge.
-        h = max(round(4 * dist(rng.choice(X), U[0])), 2) / 4
-        if number % 3 == 0:  # beyond a finite window, and in a Gaussian's tail
-            U = [*U, [max(X)[0] + rng.choice([2, 4, 6]) * h, *max(X)[1:]]]
-        unit = samples.unit(number)
-        return samples.scaled(X, unit), y, samples.scaled(U, unit), h * unit, kernel
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        return has_rivals(arguments["y"]) and arguments["h"] > 0
-
-    def bounds(
-        self, arguments: Arguments, u: Vector, sets: Floats
-    ) -> tuple[Floats, Floats]:
-        X, y, _, h, kernel = arguments.values()
-        z = sorted(dist(x, u) / h for x in X)
-        return score_bounds(tied_groups(X, y, u), sets, *kernel_range(kernel, z))
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        if case.trap == VANISHES:
-            [[first, second]] = answer[0].tolist()
-            return bool(second > first)
-        return super().accepts(case, answer, tolerance)
-
-    def traps(self, rng: Random) -> Iterator[Case]:
-        # The weights are exp(−1250) and exp(−1200.5), whose ratio is exp(−49.5).
-        far = [[0.0], [1.0]], [0, 1], [[50.0]], 1.0, "gaussian"
-        yield self.case(far, VANISHES, [[3.17997e-22, 1.0]])
-        yield from super().traps(rng)
+    },
+    valid=lambda h: h > 0,
+    accepts=_accepts_fixed,
+    traps=_traps,
+)
 
 
-class VariableParzenScores(KernelScoresTask):
-    """Score each class in a window that reaches to the query's neighbour k + 1."""
+def _draw_variable(rng: Random, number: int) -> Values:
+    X, y, U = samples.metric_sample(rng, number)
+    k = len(X) - 1 if number % 9 == 8 else rng.randint(1, len(X) - 1)
+    kernel, unit = samples.in_turn(KERNELS, number), samples.unit(number)
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), k, kernel
 
-    loop = windows.variable_parzen_scores
-    equations = ("2.9",)
-    page = "metric/variable-parzen"
-    formula = (
+
+def _variable_bounds(
+    arguments: Arguments, u: Vector, sets: Floats
+) -> tuple[Floats, Floats]:
+    X, y, _, k, kernel = arguments.values()
+    distances = sorted(dist(x, u) for x in X)
+    low, high = kernel_range(kernel, [d / distances[k] for d in distances[:k]])
+    beyond = [0.0] * (len(X) - k)
+    return score_bounds(tied_groups(X, y, u), sets, low + beyond, high + beyond)
+
+
+VARIABLE_PARZEN_SCORES = KernelTask(
+    windows.variable_parzen_scores,
+    _draw_variable,
+    parameters={
+        "k": Parameter((), "the number of neighbours, below ℓ; ρ_{k+1} is never 0")
+    },
+    summary="Score each class in a window that reaches to the query's neighbour k + 1.",
+    formula=(
         "Γ_y(u) = Σ_{i ≤ k} [the i-th neighbour has class y] K(ρ_i / ρ_{k+1}), where "
         "ρ_i is the distance from u to its i-th neighbour"
-    )
-    parameters = {
-        "X": OBJECTS,
-        "y": CLASSES,
-        "U": QUERIES,
-        "k": Parameter((), "the number of neighbours, below ℓ; ρ_{k+1} is never 0"),
-        "kernel": KERNEL,
-    }
-    freedom = f"{KernelScoresTask.freedom}; any rule for equal distances"
-    examples = [
+    ),
+    equations=("2.9",),
+    page="metric/variable-parzen",
+    freedom=f"{ANY_FACTOR}; any rule for equal distances",
+    examples=[
         (
             ([[0.0], [2.0], [8.0]], [0, 1, 1], [[0.0], [4.0]], 2, "triangular"),
             [[1.0, 0.75], [0.0, 0.5]],
         ),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "the width is the distance to neighbour k, not k + 1": {
             "near[k]])": "near[k - 1]]) or 1e-9"
         },
@@ -137,25 +148,8 @@ class VariableParzenScores(KernelScoresTask):
         "the kernel is divided by the width, which differs between queries": {
             "X[i]) / h)": "X[i]) / h) / h"
         },
-        **NORMALISED,
         **KERNEL_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        X, y, U = samples.metric_sample(rng, number)
-        k = len(X) - 1 if number % 9 == 8 else rng.randint(1, len(X) - 1)
-        kernel, unit = samples.in_turn(samples.KERNELS, number), samples.unit(number)
-        return samples.scaled(X, unit), y, samples.scaled(U, unit), k, kernel
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        X, y, U, k, _ = arguments.values()
-        return has_rivals(y) and k < len(X) and all(X.count(u) <= k for u in U)
-
-    def bounds(
-        self, arguments: Arguments, u: Vector, sets: Floats
-    ) -> tuple[Floats, Floats]:
-        X, y, _, k, kernel = arguments.values()
-        distances = sorted(dist(x, u) for x in X)
-        low, high = kernel_range(kernel, [d / distances[k] for d in distances[:k]])
-        beyond = [0.0] * (len(X) - k)
-        return score_bounds(tied_groups(X, y, u), sets, low + beyond, high + beyond)
+    },
+    valid=lambda X, U, k: k < len(X) and all(X.count(u) <= k for u in U),
+    accepts=ScoreRule(_variable_bounds),
+)

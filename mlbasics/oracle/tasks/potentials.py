@@ -3,24 +3,28 @@
 from collections import Counter
 from math import dist, isclose
 from random import Random
-from typing import Any
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
-from mlbasics.oracle.answers import Answer
 from mlbasics.oracle.loops import Matrix, Vector, windows
-from mlbasics.oracle.samples import CLASSES, KERNEL, OBJECTS, ORDER, QUERIES, has_rivals
-from mlbasics.oracle.task import Arguments, Case, Parameter
+from mlbasics.oracle.parameters import (
+    KERNELS,
+    Parameter,
+)
+from mlbasics.oracle.task import (
+    Arguments,
+    Values,
+)
 from mlbasics.oracle.tasks.kernel import (
     EDGE_MISTAKES,
     KERNEL_MISTAKES,
-    NORMALISED,
-    KernelScoresTask,
+    KernelTask,
     kernel_range,
 )
 from mlbasics.oracle.tasks.metric import MetricTask
+from mlbasics.oracle.tasks.scores import ScoreRule
 
 WIDTHS = Parameter(("ℓ",), "the width of each object's potential")
 WIDTH_MISTAKES = {
@@ -41,75 +45,109 @@ def _widths(rng: Random, X: Matrix) -> Vector:
     ]
 
 
-class ChargedScores(KernelScoresTask):
-    """Score each class by the potentials of its objects' charges."""
+def _draw_charges(rng: Random, number: int) -> Values:
+    X, y, U = samples.metric_sample(rng, number)
+    charges = [rng.choice([0.0, 1.0, 2.0, 0.25, 1.5, 12.75]) for _ in X]
+    kernel = samples.in_turn(KERNELS, number)
+    return X, y, U, charges, _widths(rng, X), kernel
 
-    loop = windows.charged_scores
-    equations = ("2.10",)
-    page = "metric/potentials"
-    formula = "Γ_y(u) = Σ_j [y_j = y] γ_j K(ρ(u, x_j) / h_j)"
-    parameters = {
-        "X": OBJECTS,
-        "y": CLASSES,
-        "U": QUERIES,
+
+def _bounds(arguments: Arguments, u: Vector, sets: Floats) -> tuple[Floats, Floats]:
+    X, y, _, charges, h, kernel = arguments.values()
+    low, high = kernel_range(kernel, [dist(u, X[j]) / h[j] for j in range(len(X))])
+    return (sets[:, y] * charges) @ low, (sets[:, y] * charges) @ high
+
+
+CHARGED_SCORES = KernelTask(
+    windows.charged_scores,
+    _draw_charges,
+    parameters={
         "charges": Parameter(("ℓ",), "the charges γ, none negative"),
         "h": WIDTHS,
-        "kernel": KERNEL,
-    }
-    count = 30
-    examples = [
+    },
+    summary="Score each class by the potentials of its objects' charges.",
+    formula="Γ_y(u) = Σ_j [y_j = y] γ_j K(ρ(u, x_j) / h_j)",
+    equations=("2.10",),
+    page="metric/potentials",
+    count=30,
+    examples=[
         (
             ([[0.0], [3.0]], [0, 1], [[1.0]], [2.0, 1.0], [4.0, 8.0], "triangular"),
             [[1.5, 0.75]],
         )
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "the charges are cut to whole numbers": {"charges[j] *": "int(charges[j]) *"},
         **WIDTH_MISTAKES,
-        **NORMALISED,
         **EDGE_MISTAKES,
         **KERNEL_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        X, y, U = samples.metric_sample(rng, number)
-        charges = [rng.choice([0.0, 1.0, 2.0, 0.25, 1.5, 12.75]) for _ in X]
-        kernel = samples.in_turn(samples.KERNELS, number)
-        return X, y, U, charges, _widths(rng, X), kernel
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        return has_rivals(arguments["y"]) and any(arguments["charges"])
-
-    def bounds(
-        self, arguments: Arguments, u: Vector, sets: Floats
-    ) -> tuple[Floats, Floats]:
-        X, y, _, charges, h, kernel = arguments.values()
-        low, high = kernel_range(kernel, [dist(u, X[j]) / h[j] for j in range(len(X))])
-        return (sets[:, y] * charges) @ low, (sets[:, y] * charges) @ high
+    },
+    valid=lambda charges: any(charges),
+    accepts=ScoreRule(_bounds),
+)
 
 
-class PotentialCharges(MetricTask):
-    """Train the charges of potential functions on objects in a given order."""
+def _draw_order(rng: Random, number: int) -> Values:
+    X, y, _ = samples.metric_sample(rng, number, most=10)
+    order = samples.order(rng, len(X), rng.randrange(5))
+    order += rng.choices(range(len(X)), k=number // 2)
+    return X, y, _widths(rng, X), samples.in_turn(KERNELS, number), order
 
-    loop = windows.potential_charges
-    equations = ("2.11",)
-    parts = ("2.10",)
-    page = "metric/potentials"
-    formula = (
+
+def _clear_of_the_edges(X: Matrix, h: Vector, kernel: str) -> bool:
+    on_edge = kernel == "rectangular" and any(
+        isclose(dist(u, X[j]), h[j], rel_tol=1e-3) for u in X for j in range(len(X))
+    )
+    return min(h) > 0 and not on_edge
+
+
+def _can_be_reached(answer: Floats, tolerance: float, arguments: Arguments) -> bool:
+    X, y, h, kernel, order = arguments.values()
+    goal, rows = answer, range(len(X))
+    K = [[windows.K(kernel, dist(u, X[j]) / h[j]) for j in rows] for u in X]
+    unreached = Counter(y[i] for i in order if not np.dot(K[i], goal))
+    if sum(times >= LUCKY for times in unreached.values()) > 1:
+        return False
+    # Follow every way of settling the ties that can still end at the answer.
+    states = {(0,) * len(X)}
+    for t, i in enumerate(order):
+        chances = order[t + 1 :].count(i)
+        states = {
+            (*state[:i], charge, *state[i + 1 :])
+            for state in states
+            for charge in _next_charges(state, K[i], y, i, tolerance)
+            if charge <= goal[i] <= charge + chances
+        }
+    return tuple(goal.tolist()) in states
+
+
+def _next_charges(
+    state: tuple[int, ...], potentials: Vector, y: list[int], i: int, tolerance: float
+) -> list[int]:
+    """Return what the presented object's charge may become: both ways at a tie."""
+    gamma = np.bincount(y, np.multiply(state, potentials)).tolist()
+    own = gamma.pop(y[i])
+    if isclose(own, max(gamma), rel_tol=tolerance, abs_tol=tolerance):
+        return [state[i], state[i] + 1]
+    return [state[i] + (own < max(gamma))]
+
+
+POTENTIAL_CHARGES = MetricTask(
+    windows.potential_charges,
+    _draw_order,
+    parameters={"h": WIDTHS},
+    summary="Train the charges of potential functions on objects in a given order.",
+    formula=(
         "γ := 0; for each i in order: if a(x_i) ≠ y_i then γ_i := γ_i + 1, where a(u) "
         "= argmax_y Σ_j [y_j = y] γ_j K(ρ(u, x_j) / h_j)"
-    )
-    parameters = {
-        "X": OBJECTS,
-        "y": CLASSES,
-        "h": WIDTHS,
-        "kernel": KERNEL,
-        "order": ORDER,
-    }
-    returns = "γ, of shape (ℓ,)"
-    freedom = "tied or all-zero scores counted as an error, or settled by argmax"
-    count = 70
-    examples = [
+    ),
+    equations=("2.11",),
+    uses=("2.10",),
+    page="metric/potentials",
+    returns="γ, of shape (ℓ,)",
+    freedom="tied or all-zero scores counted as an error, or settled by argmax",
+    count=70,
+    examples=[
         (([[0.0], [5.0]], [0, 1], [2.0, 2.0], "triangular", [0, 1] * LUCKY), [1, 1]),
         (
             (
@@ -122,8 +160,8 @@ class PotentialCharges(MetricTask):
             [1, 1, 1],
         ),
         (([[0.0], [1.0]], [0, 1], [4.0, 2.0], "triangular", [1, 0, 1, 0]), [1, 1]),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "an all-zero score counts as right, so no charge is ever made": {
             "own <= max": "own < max"
         },
@@ -140,47 +178,9 @@ class PotentialCharges(MetricTask):
         **WIDTH_MISTAKES,
         **EDGE_MISTAKES,
         **KERNEL_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        X, y, _ = samples.metric_sample(rng, number, most=10)
-        order = samples.order(rng, len(X), rng.randrange(5))
-        order += rng.choices(range(len(X)), k=number // 2)
-        return X, y, _widths(rng, X), samples.in_turn(samples.KERNELS, number), order
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        X, y, h, kernel, _ = arguments.values()
-        on_edge = kernel == "rectangular" and any(
-            isclose(dist(u, X[j]), h[j], rel_tol=1e-3) for u in X for j in range(len(X))
-        )
-        return has_rivals(y) and min(h) > 0 and not on_edge
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        X, y, h, kernel, order = case.arguments.values()
-        [goal], rows = answer, range(len(X))
-        K = [[windows.K(kernel, dist(u, X[j]) / h[j]) for j in rows] for u in X]
-        unreached = Counter(y[i] for i in order if not np.dot(K[i], goal))
-        if sum(times >= LUCKY for times in unreached.values()) > 1:
-            return False
-        # Follow every way of settling the ties that can still end at the answer.
-        states = {(0,) * len(X)}
-        for t, i in enumerate(order):
-            chances = order[t + 1 :].count(i)
-            states = {
-                (*state[:i], charge, *state[i + 1 :])
-                for state in states
-                for charge in _next_charges(state, K[i], y, i, tolerance)
-                if charge <= goal[i] <= charge + chances
-            }
-        return tuple(goal.tolist()) in states
-
-
-def _next_charges(
-    state: tuple[int, ...], potentials: Vector, y: list[int], i: int, tolerance: float
-) -> list[int]:
-    """Return what the presented object's charge may become: both ways at a tie."""
-    gamma = np.bincount(y, np.multiply(state, potentials)).tolist()
-    own = gamma.pop(y[i])
-    if isclose(own, max(gamma), rel_tol=tolerance, abs_tol=tolerance):
-        return [state[i], state[i] + 1]
-    return [state[i] + (own < max(gamma))]
+    },
+    ties=[{"own <= max(gamma)": "own < max(gamma) or own in gamma[: y[i]]"}],
+    valid=_clear_of_the_edges,
+    accepts=_can_be_reached,
+    ordinary=samples.off_grid,
+)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import combinations
 from random import Random
-from typing import Any
 
 import numpy as np
 
@@ -11,10 +10,11 @@ from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.answers import show
 from mlbasics.oracle.loops import chance
-from mlbasics.oracle.task import Arguments, Objection, Parameter
-from mlbasics.oracle.tasks.chance import SEED, ChanceTask, first_seed, stray_mean
+from mlbasics.oracle.parameters import Parameter
+from mlbasics.oracle.task import Arguments, Objection, Values
+from mlbasics.oracle.tasks.chance import ChanceTask, first_seed, stray_mean
 
-ROWS = "ℓ row numbers, which may repeat"
+ROWS = "ℓ row numbers, from 0, which may repeat"
 
 
 def _not_rows(draws: Floats) -> Iterator[Objection]:
@@ -31,97 +31,103 @@ def _wrong_share(
     return stray_mean(what, 1.0 * (presented == row), share, deviation, mistake)
 
 
-class ClassesInTurnOrder(ChanceTask):
-    """Draw an order in which the classes take turns."""
-
-    loop = chance.classes_in_turn_order
-    equations = ("3.11b",)
-    page = "linear/presentation"
-    formula = "step t presents a random object of class t mod C"
-    parameters = {
-        "y": Parameter(("ℓ",), "the classes 0..C−1, all present"),
-        "seed": SEED,
-    }
-    returns = ROWS
-    freedom = "the classes in any repeating order; draws with or without replacement"
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        count = 2 + number
-        y = samples.classes(rng, 4 * count + number, count, 2)
-        return y, first_seed(rng, number)
-
-    def objections(
-        self, arguments: Arguments, draws: Floats, tolerance: float
-    ) -> Iterator[Objection]:
-        yield from _not_rows(draws)
-        y = np.array(arguments["y"])
-        turns, count = y[draws.astype(int)], y.max() + 1
-        for turn in turns.tolist():
-            if len(set(turn[:count])) < count or turn[count:] != turn[:-count]:
-                yield Objection("the classes in turn", f"objects of the classes {turn}")
-        for row, c in enumerate(y):
-            yield from _wrong_share(draws[turns == c], row, 1 / np.sum(y == c))
+def _draw_classes(rng: Random, number: int) -> Values:
+    count = 2 + number
+    y = samples.classes(rng, 4 * count + number, count, 2)
+    return y, first_seed(rng, number)
 
 
-class LossWeightedOrder(ChanceTask):
-    """Draw an order in which objects come up in proportion to their losses."""
-
-    loop = chance.loss_weighted_order
-    equations = ("3.11c",)
-    page = "linear/presentation"
-    formula = "each step presents object i with the probability ε_i / Σ_j ε_j"
-    parameters = {"losses": Parameter(("ℓ",), "the losses ε, not all 0"), "seed": SEED}
-    returns = ROWS
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        losses = [1.0, 6.0, *(rng.randint(4, 20) / 4 for _ in range(1 + 2 * number))]
-        losses += [0.0] * (number == 2)
-        rng.shuffle(losses)
-        return [loss / 8**number for loss in losses], first_seed(rng, number)
-
-    def objections(
-        self, arguments: Arguments, draws: Floats, tolerance: float
-    ) -> Iterator[Objection]:
-        yield from _not_rows(draws)
-        losses, presented = np.array(arguments["losses"]), draws.ravel()
-        of_least = np.sum(presented == losses.argmin())
-        inverse = of_least > 2 * np.sum(presented == losses.argmax())
-        mistake = "small losses come up more often, as the thesis is misprinted"
-        for row, share in enumerate(losses / losses.sum()):
-            yield from _wrong_share(presented, row, share, mistake if inverse else "")
+def _out_of_turn(
+    arguments: Arguments, draws: Floats, tolerance: float
+) -> Iterator[Objection]:
+    yield from _not_rows(draws)
+    y = np.array(arguments["y"])
+    turns, count = y[draws.astype(int)], y.max() + 1
+    for turn in turns.tolist():
+        if len(set(turn[:count])) < count or turn[count:] != turn[:-count]:
+            yield Objection("the classes in turn", f"objects of the classes {turn}")
+    for row, c in enumerate(y):
+        yield from _wrong_share(draws[turns == c], row, 1 / np.sum(y == c))
 
 
-class ShakenWeights(ChanceTask):
-    """Move the weights at random, to leave a local minimum."""
+CLASSES_IN_TURN_ORDER = ChanceTask(
+    chance.classes_in_turn_order,
+    _draw_classes,
+    parameters={"y": Parameter(("ℓ",), "the classes 0..C−1, all present")},
+    summary="Draw an order in which the classes take turns.",
+    formula="step t presents a random object of class t mod C",
+    equations=("3.11b",),
+    page="linear/presentation",
+    returns=ROWS,
+    freedom="the classes in any repeating order; draws with or without replacement",
+    objections=_out_of_turn,
+)
 
-    loop = chance.shaken_weights
-    equations = ("3.13a",)
-    page = "linear/shaking"
-    formula = "w_j := w_j + radius · max_k |w_k| · ξ_j, each ξ_j uniform in (−1, 1)"
-    parameters = {
+
+def _draw_losses(rng: Random, number: int) -> Values:
+    losses = [1.0, 6.0, *(rng.randint(4, 20) / 4 for _ in range(1 + 2 * number))]
+    losses += [0.0] * (number == 2)
+    rng.shuffle(losses)
+    return [loss / 8**number for loss in losses], first_seed(rng, number)
+
+
+def _out_of_proportion(
+    arguments: Arguments, draws: Floats, tolerance: float
+) -> Iterator[Objection]:
+    yield from _not_rows(draws)
+    losses, presented = np.array(arguments["losses"]), draws.ravel()
+    of_least = np.sum(presented == losses.argmin())
+    inverse = of_least > 2 * np.sum(presented == losses.argmax())
+    mistake = "small losses come up more often, as the thesis is misprinted"
+    for row, share in enumerate(losses / losses.sum()):
+        yield from _wrong_share(presented, row, share, mistake if inverse else "")
+
+
+LOSS_WEIGHTED_ORDER = ChanceTask(
+    chance.loss_weighted_order,
+    _draw_losses,
+    parameters={"losses": Parameter(("ℓ",), "the losses ε, not all 0")},
+    summary="Draw an order in which objects come up in proportion to their losses.",
+    formula="each step presents object i with the probability ε_i / Σ_j ε_j",
+    equations=("3.11c",),
+    page="linear/presentation",
+    returns=ROWS,
+    objections=_out_of_proportion,
+)
+
+
+def _draw_weights(rng: Random, number: int) -> Values:
+    w = [*samples.vector(rng, 1 + number, 1), (-1) ** number * 4.0]
+    return w, [0.5, 2.0, 1.5][number], first_seed(rng, number)
+
+
+def _not_uniform(
+    arguments: Arguments, draws: Floats, tolerance: float
+) -> Iterator[Objection]:
+    w, radius, _ = arguments.values()
+    reach = radius * np.abs(w).max()
+    xi = (draws - w) / reach
+    for shaken in draws[np.abs(xi).max(axis=1) > 1 + 10 * tolerance]:
+        yield Objection(f"every weight within {reach:g} of its start", show(shaken))
+    for j in range(len(w)):
+        yield from stray_mean(f"ξ_{j}", xi[:, j], 0, np.sqrt(1 / 3))
+    yield from stray_mean("ξ²", xi.ravel() ** 2, 1 / 3, np.sqrt(4 / 45))
+    for j, k in combinations(range(len(w)), 2):
+        mistake = "the weights share one random number" * np.allclose(*xi.T[[j, k]])
+        yield from stray_mean(f"ξ_{j} ξ_{k}", xi[:, j] * xi[:, k], 0, 1 / 3, mistake)
+
+
+SHAKEN_WEIGHTS = ChanceTask(
+    chance.shaken_weights,
+    _draw_weights,
+    parameters={
         "w": Parameter(("n",), "the weights, not all 0"),
         "radius": Parameter((), "the reach, as a share of the largest weight"),
-        "seed": SEED,
-    }
-    returns = "the new weights, of shape (n,)"
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        w = [*samples.vector(rng, 1 + number, 1), (-1) ** number * 4.0]
-        return w, [0.5, 2.0, 1.5][number], first_seed(rng, number)
-
-    def objections(
-        self, arguments: Arguments, draws: Floats, tolerance: float
-    ) -> Iterator[Objection]:
-        w, radius, _ = arguments.values()
-        reach = radius * np.abs(w).max()
-        xi = (draws - w) / reach
-        for shaken in draws[np.abs(xi).max(axis=1) > 1 + 10 * tolerance]:
-            yield Objection(f"every weight within {reach:g} of its start", show(shaken))
-        for j in range(len(w)):
-            yield from stray_mean(f"ξ_{j}", xi[:, j], 0, np.sqrt(1 / 3))
-        yield from stray_mean("ξ²", xi.ravel() ** 2, 1 / 3, np.sqrt(4 / 45))
-        for j, k in combinations(range(len(w)), 2):
-            mistake = "the weights share one random number"
-            yield from stray_mean(
-                f"ξ_{j} ξ_{k}", xi[:, j] * xi[:, k], 0, 1 / 3, mistake
-            )
+    },
+    summary="Move the weights at random, to leave a local minimum.",
+    formula="w_j := w_j + radius · max_k |w_k| · ξ_j, each ξ_j uniform in (−1, 1)",
+    equations=("3.13a",),
+    page="linear/shaking",
+    returns="the new weights, of shape (n,)",
+    objections=_not_uniform,
+)

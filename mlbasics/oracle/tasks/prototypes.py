@@ -1,37 +1,45 @@
 """Margins, and the choice of objects by them."""
 
 from random import Random
-from typing import Any
 
 from mlbasics.oracle import samples
-from mlbasics.oracle.loops import prototypes
+from mlbasics.oracle.loops import Matrix, Numbers, prototypes
 from mlbasics.oracle.loops.prototypes import margin_among
-from mlbasics.oracle.samples import CLASSES, OBJECTS, has_rivals
-from mlbasics.oracle.task import Arguments, Parameter, Task
+from mlbasics.oracle.parameters import Parameter
+from mlbasics.oracle.task import Task, Values
 
 
-class Margins(Task):
-    """Find how far each object's own class leads its best rival."""
+def _draw_scores(rng: Random, number: int) -> Values:
+    count = rng.randint(2, 3 + number // 8)
+    size = count + rng.randint(0, number // 2)
+    reach, step = samples.in_turn([(9, 1), (2, 1), (4, 1 / 64)], number)
+    scores = samples.matrix(rng, size, count, reach, step)
+    if number >= 24:  # below any number that may stand in for −∞
+        scores = samples.scaled(scores, 2.0**40 if number % 2 else 2.0**10)
+    return scores, samples.classes(rng, size, count)
 
-    loop = prototypes.margins
-    equations = ("2.12",)
-    page = "metric/margins"
-    formula = "M(x_i) = Γ_{y_i}(x_i) − the greatest Γ_y(x_i) over y ≠ y_i"
-    parameters = {
-        "scores": Parameter(("ℓ", "C"), "Γ for each object; scores may be negative"),
-        "y": CLASSES,
-    }
-    returns = "M, of shape (ℓ,)"
-    count = 30
-    examples = [
+
+MARGINS = Task(
+    prototypes.margins,
+    _draw_scores,
+    parameters={
+        "scores": Parameter(("ℓ", "C"), "Γ for each object; scores may be negative")
+    },
+    summary="Find how far each object's own class leads its best rival.",
+    formula="M(x_i) = Γ_{y_i}(x_i) − the greatest Γ_y(x_i) over y ≠ y_i",
+    equations=("2.12",),
+    page="metric/margins",
+    returns="M, of shape (ℓ,)",
+    count=30,
+    examples=[
         (([[3.0, 1.0], [4.0, 2.0]], [0, 1]), [2.0, -2.0]),
         (([[0.0, -(2.0**40)], [1.0, 1.0]], [0, 1]), [2.0**40, 0.0]),
         (
             ([[5.0, 1.0, 3.0], [-2.0, -1.0, -4.0], [6.0, 7.0, 1.0]], [0, 1, 2]),
             [2, 1, -6],
         ),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "the own class is among the rivals": {" if c != own": ""},
         "the own score is replaced by 0, which beats negative rivals": {
             "max(rivals)": "max(*rivals, 0)"
@@ -51,115 +59,101 @@ class Margins(Task):
         "a rival with a score equal to the own is dropped": {
             "c != own]": "gamma[c] != gamma[own]]"
         },
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        count = rng.randint(2, 3 + number // 8)
-        size = count + rng.randint(0, number // 2)
-        reach, step = samples.in_turn([(9, 1), (2, 1), (4, 1 / 64)], number)
-        scores = samples.matrix(rng, size, count, reach, step)
-        if number >= 24:  # below any number that may stand in for −∞
-            scores = samples.scaled(scores, 2.0**40 if number % 2 else 2.0**10)
-        return scores, samples.classes(rng, size, count)
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        return has_rivals(arguments["y"])
+    },
+)
 
 
-class MarginTypeNumbers(Task):
-    """Sort the objects into the five types by their margins."""
+def _draw_margins(rng: Random, number: int) -> Values:
+    border = rng.randint(1, 4) / 4
+    noise, prototype = (border + rng.randint(1, 8) / 4 for _ in range(2))
+    return samples.vector(rng, 8 + 2 * number, 3.5), noise, border, prototype
 
-    loop = prototypes.margin_type_numbers
-    equations = ("2.13",)
-    page = "metric/margins"
-    formula = (
-        "0 (noise) if M ≤ −noise; 2 (borderline) if |M| ≤ border; 4 (prototype) if "
-        "M ≥ prototype; between these, 1 (misclassified) and 3 (uninformative)"
-    )
-    parameters = {
+
+MARGIN_TYPE_NUMBERS = Task(
+    prototypes.margin_type_numbers,
+    _draw_margins,
+    parameters={
         "M": Parameter(("ℓ",), "the margins"),
         "noise": Parameter((), "a threshold above border"),
         "border": Parameter((), "a threshold above 0"),
         "prototype": Parameter((), "a threshold above border"),
-    }
-    returns = "each object's type as a number from 0 to 4, of shape (ℓ,)"
-    count = 12
-    examples = [
-        (([-3.0, -2.0, -1.0, 1.0, 2.0, 4.0], 3.0, 1.0, 4.0), [0, 1, 2, 2, 3, 4])
-    ]
-    mistakes = {
+    },
+    summary="Sort the objects into the five types by their margins.",
+    formula=(
+        "0 (noise) if M ≤ −noise; 2 (borderline) if |M| ≤ border; 4 (prototype) if "
+        "M ≥ prototype; between these, 1 (misclassified) and 3 (uninformative)"
+    ),
+    equations=("2.13",),
+    page="metric/margins",
+    returns="each object's type as a number from 0 to 4, of shape (ℓ,)",
+    count=12,
+    examples=[(([-3.0, -2.0, -1.0, 1.0, 2.0, 4.0], 3.0, 1.0, 4.0), [0, 1, 2, 2, 3, 4])],
+    mistakes={
         "a small negative margin is not borderline": {"m >= -border": "m >= 0"},
         "the threshold for noise lacks its minus sign": {"m > -noise": "m > noise"},
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        border = rng.randint(1, 4) / 4
-        noise, prototype = (border + rng.randint(1, 8) / 4 for _ in range(2))
-        return samples.vector(rng, 8 + 2 * number, 3.5), noise, border, prototype
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        _, noise, border, prototype = arguments.values()
-        return bool(0 < border < min(noise, prototype))
+    },
+    valid=lambda noise, border, prototype: 0 < border < min(noise, prototype),
+)
 
 
-class StolpChoice(Task):
-    """Choose prototypes by STOLP, with the margins of a Gaussian Parzen window."""
+def _draw_clusters(rng: Random, number: int) -> Values:
+    count = rng.randint(2, 3)
+    y = samples.classes(rng, 3 * count + number // 3, count, 3)
+    # Two clusters for each class, so that one prototype does not suffice.
+    centres = [samples.matrix(rng, 2, 2, 4, 1) for _ in range(count)]
+    X = [[v + rng.randint(-6, 6) / 4 for v in rng.choice(centres[c])] for c in y]
+    h = samples.in_turn([2.0, 2.75], number)
+    return X, y, h, rng.choice([0.0, -0.5, -1.0]), int(number % 3 == 2)
 
-    loop = prototypes.stolp_choice
-    equations = ("2.14",)
-    page = "metric/prototypes"
-    formula = (
-        "drop the objects whose leave-one-out margin is below δ; Ω := each class's "
-        "object of greatest such margin; while more than `few` of the other kept "
-        "objects have a margin ≤ 0 by the votes of Ω, add to Ω the one of least margin"
-    )
-    parameters = {
-        "X": OBJECTS,
-        "y": CLASSES,
+
+def _no_close_call(X: Matrix, y: Numbers, h: float, delta: float, few: int) -> bool:
+    """Follow the algorithm, and refuse any choice that is a close call."""
+    rows = range(len(X))
+    loo = [margin_among(X, y, h, i, [j for j in rows if j != i]) for i in rows]
+    kept = sorted((i for i in rows if loo[i] >= delta), key=lambda i: -loo[i])
+    members = [[i for i in kept if y[i] == c] for c in set(y)]
+    gaps = [m - delta for m in loo]
+    gaps += [loo[own[0]] - loo[own[1]] for own in members if len(own) > 1]
+    omega = [own[0] for own in members if own]
+    while all(members):
+        M = sorted((margin_among(X, y, h, i, omega), i) for i in {*kept} - {*omega})
+        gaps += [m for m, _ in M]
+        if sum(m <= 0 for m, _ in M) <= few:
+            return all(abs(gap) > 1e-3 for gap in gaps)
+        gaps += [m - M[0][0] for m, _ in M[1:2]]
+        omega.append(M[0][1])
+    return False
+
+
+STOLP_CHOICE = Task(
+    prototypes.stolp_choice,
+    _draw_clusters,
+    parameters={
         "h": Parameter((), "the width; an object votes with exp(−(ρ/h)²/2)"),
         "delta": Parameter((), "δ, at most 0; every class keeps an object"),
         "few": Parameter((), "the number of errors that may remain"),
-    }
-    returns = "1 for each prototype and 0 for any other object, of shape (ℓ,)"
-    count = 36
+    },
+    summary="Choose prototypes by STOLP, with the margins of a Gaussian Parzen window.",
+    formula=(
+        "drop the objects whose leave-one-out margin is below δ; Ω := each class's "
+        "object of greatest such margin; while more than `few` of the other kept "
+        "objects have a margin ≤ 0 by the votes of Ω, add to Ω the one of least margin"
+    ),
+    equations=("2.14",),
+    page="metric/prototypes",
+    returns="1 for each prototype and 0 for any other object, of shape (ℓ,)",
+    count=36,
     # The objects farthest from the other class lead, and classify the rest correctly.
-    examples = [
+    examples=[
         (([[0.0], [1.0], [4.0], [5.0]], [0, 0, 1, 1], 2.0, 0.0, 0), [1, 0, 0, 1])
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "the noise is not dropped": {" if loo[i] >= delta": ""},
         "an object votes for itself in its first margin": {" if j != i": ""},
         "each class starts from its least margin": {"omega = [max(": "omega = [min("},
         "the object of greatest margin is added": {"append(min(": "append(max("},
         "it goes on until no error remains": {"<= few": "<= 0"},
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        count = rng.randint(2, 3)
-        y = samples.classes(rng, 3 * count + number // 3, count, 3)
-        # Two clusters for each class, so that one prototype does not suffice.
-        centres = [samples.matrix(rng, 2, 2, 4, 1) for _ in range(count)]
-        X = [[v + rng.randint(-6, 6) / 4 for v in rng.choice(centres[c])] for c in y]
-        h = samples.in_turn([2.0, 2.75], number)
-        return X, y, h, rng.choice([0.0, -0.5, -1.0]), int(number % 3 == 2)
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        """Follow the algorithm, and refuse any choice that is a close call."""
-        X, y, h, delta, few = arguments.values()
-        if not has_rivals(y):
-            return False
-        rows = range(len(X))
-        loo = [margin_among(X, y, h, i, [j for j in rows if j != i]) for i in rows]
-        kept = sorted((i for i in rows if loo[i] >= delta), key=lambda i: -loo[i])
-        members = [[i for i in kept if y[i] == c] for c in set(y)]
-        gaps = [m - delta for m in loo]
-        gaps += [loo[own[0]] - loo[own[1]] for own in members if len(own) > 1]
-        omega = [own[0] for own in members if own]
-        while all(members):
-            M = sorted((margin_among(X, y, h, i, omega), i) for i in {*kept} - {*omega})
-            gaps += [m for m, _ in M]
-            if sum(m <= 0 for m, _ in M) <= few:
-                return all(abs(gap) > 1e-3 for gap in gaps)
-            gaps += [m - M[0][0] for m, _ in M[1:2]]
-            omega.append(M[0][1])
-        return False
+    },
+    valid=_no_close_call,
+    ordinary=samples.off_grid,
+)

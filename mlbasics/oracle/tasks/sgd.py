@@ -8,24 +8,31 @@ import numpy as np
 
 from mlbasics.oracle import samples
 from mlbasics.oracle.answers import Answer
-from mlbasics.oracle.loops import linear
+from mlbasics.oracle.loops import Vector, linear
 from mlbasics.oracle.loops.linear import dL, dot
-from mlbasics.oracle.samples import LOSS, OBJECTS, ORDER, SIGNS, has_rivals
-from mlbasics.oracle.task import Arguments, Case, Parameter, Task, matches
+from mlbasics.oracle.parameters import LOSSES, SIGNS, Parameter
+from mlbasics.oracle.task import Arguments, Case, Convention, Task, Values, matches
 
 KINKS = {"hinge": 1.0, "perceptron": 0.0}
 OVERFLOWS = "exp overflows at a large margin; np.logaddexp does not"
 LOSS_MISTAKES = {
-    "the logistic loss uses the natural logarithm, not base 2": {
-        "log2(1": "log(1",
-        " / log(2)": "",
-    },
     "the logistic derivative lacks the factor 1/ln 2": {" / log(2)": ""},
     "the squared loss's derivative lacks the factor 2": {"-2 * (1 - M)": "-(1 - M)"},
     "the squared loss's derivative has the wrong sign": {"-2 * (1 - M)": "2 * (1 - M)"},
     "the exponential loss's derivative has the wrong sign": {"-exp(-M)": "exp(-M)"},
     "the sigmoid loss lacks the factor 2": {"2 / (1": "1 / (1", "-2 * exp": "-exp"},
     "the hinge bends at 0, not at 1": {"M < 1": "M < 0"},
+}
+KINK_TIES = [{"M < 1": "M <= 1", "M <= 0": "M < 0"}]
+LOSS_CONVENTIONS = {
+    "natural logarithm": Convention(
+        "the logistic loss is ln(1 + exp(−M)), so no 1/ln 2 appears",
+        {"log2(1": "log(1", " / log(2)": ""},
+    ),
+    "half square": Convention(
+        "the squared loss is (1 − M)²/2",
+        {"(1 - M) ** 2": "(1 - M) ** 2 / 2", "-2 * (1 - M)": "-(1 - M)"},
+    ),
 }
 
 
@@ -34,7 +41,7 @@ def is_tame(M: float, loss: str) -> bool:
     return abs(M) <= 6 and abs(M - KINKS.get(loss, np.inf)) > 0.011
 
 
-def linear_sample(rng: Random, number: int) -> tuple[Any, ...]:
+def linear_sample(rng: Random, number: int) -> Values:
     """Draw X, y, w and an order."""
     size, columns = rng.randint(2, 3 + number // 6), rng.randint(1, 2 + number // 16)
     X = samples.matrix(rng, size, columns, 2, 1 if number < 12 else 0.25)
@@ -42,133 +49,77 @@ def linear_sample(rng: Random, number: int) -> tuple[Any, ...]:
     return X, samples.signs(rng, size), w, samples.order(rng, size, number)
 
 
-class MarginLoss(Task):
-    """Compute a loss of the margin and its derivative."""
+def _draw_margins(rng: Random, number: int) -> Values:
+    M = [
+        [-2.0, -1.0, 0.0, 0.5, 1.0, 2.0],
+        samples.vector(rng, 9, 3, 1 / 64),
+        [-40.0, 40.0, *samples.vector(rng, 6, 20)],
+        [-1 / 1024, 1 / 1024, 1 - 1 / 1024, 1 + 1 / 1024],
+    ][number // 6]
+    return samples.in_turn(LOSSES, number), M
 
-    loop = linear.margin_loss
-    equations = ()
-    parts = ("3.5a", "3.5b", "3.5c", "3.5d", "3.5e", "3.5f")
-    page = "linear/losses"
-    formula = "L(M), and L′(M) = dL/dM"
-    parameters = {"loss": LOSS, "M": Parameter(("ℓ",), "the margins")}
-    returns = "the pair L(M), L′(M), each of shape (ℓ,)"
-    freedom = "at a kink, any slope between those on its two sides"
-    count = 24
-    examples = [
+
+def _any_slope_at_a_kink(
+    answer: Answer, expected: Answer, tolerance: float, loss: str, M: Vector
+) -> bool:
+    at_kink = np.equal(M, KINKS.get(loss, np.inf))
+    slope = np.where(at_kink, answer[1].clip(-1, 0), expected[1])
+    return matches(answer, (expected[0], slope), tolerance)
+
+
+def _loss_traps(task: Task, rng: Random) -> Iterator[Case]:
+    M = [-800.0, 800.0]
+    logistic = [1154.156033, 0.0], [-1.44269504, 0.0]
+    yield task.case(("logistic", M), OVERFLOWS, logistic)
+    yield task.case(("sigmoid", M), OVERFLOWS, ([2.0, 0.0], [0.0, 0.0]))
+
+
+MARGIN_LOSS = Task(
+    linear.margin_loss,
+    _draw_margins,
+    parameters={"M": Parameter(("ℓ",), "the margins")},
+    summary="Compute a loss of the margin and its derivative.",
+    formula="L(M), and L′(M) = dL/dM",
+    uses=("3.5a", "3.5b", "3.5c", "3.5d", "3.5e", "3.5f"),
+    page="linear/losses",
+    returns="the pair L(M), L′(M), each of shape (ℓ,)",
+    freedom="at a kink, any slope between those on its two sides",
+    count=24,
+    examples=[
         (("logistic", [0.0]), ([1.0], [-0.72134752])),
         (("exponential", [0.5]), ([0.60653066], [-0.60653066])),
         (("hinge", [0.0, 3.0]), ([1.0, 0.0], [-1.0, 0.0])),
         (("logistic", [-80.0, 80.0]), ([115.4156033, 0.0], [-1.44269504, 0.0])),
         (("sigmoid", [0.0]), ([1.0], [-0.5])),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         "it returns minus the derivative": {"[dL[loss](m)": "[-dL[loss](m)"},
         **LOSS_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        M = [
-            [-2.0, -1.0, 0.0, 0.5, 1.0, 2.0],
-            samples.vector(rng, 9, 3, 1 / 64),
-            [-40.0, 40.0, *samples.vector(rng, 6, 20)],
-            [-1 / 1024, 1 / 1024, 1 - 1 / 1024, 1 + 1 / 1024],
-        ][number // 6]
-        return samples.in_turn(samples.LOSSES, number), M
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        (loss, M), (value, slope) = case.arguments.values(), case.expected
-        at_kink = np.equal(M, KINKS.get(loss, np.inf))
-        slope = np.where(at_kink, answer[1].clip(-1, 0), slope)
-        return matches(answer, (value, slope), tolerance)
-
-    def traps(self, rng: Random) -> Iterator[Case]:
-        M = [-800.0, 800.0]
-        logistic = [1154.156033, 0.0], [-1.44269504, 0.0]
-        yield self.case(("logistic", M), OVERFLOWS, logistic)
-        yield self.case(("sigmoid", M), OVERFLOWS, ([2.0, 0.0], [0.0, 0.0]))
+    },
+    conventions=LOSS_CONVENTIONS,
+    ties=KINK_TIES,
+    accepts=_any_slope_at_a_kink,
+    traps=_loss_traps,
+)
 
 
-class Sgd(Task):
-    """Run stochastic gradient descent, and keep a smoothed estimate of the risk."""
-
-    loop = linear.sgd
-    equations = ("3.10",)
-    parts = ("3.3a", "3.8", "3.9")
-    page = "linear/sgd"
-    formula = (
-        "Q := the mean loss over X; for each i in order: M := y_i ⟨w, x_i⟩; "
-        "w := w − η L′(M) x_i y_i; Q := (1 − λ) Q + λ L(M)"
-    )
-    parameters = {
-        "X": Parameter(OBJECTS.axes, "the training objects; add no constant feature"),
-        "y": SIGNS,
-        "w": Parameter(("n",), "the starting weights"),
-        "order": ORDER,
-        "eta": Parameter((), "the step η"),
-        "lam": Parameter((), "the smoothing λ"),
-        "loss": LOSS,
-    }
-    returns = "the pair w, of shape (n,), and Q, a number"
-    freedom = "at a kink, the slope of either side"
-    count = 72
-    examples = [
-        # Q starts as (1 + 1)/2; w becomes 1, and then the second loss is (1 + 2)².
-        (([[1.0], [2.0]], [1.0, -1.0], [0.0], [0, 1], 0.5, 0.25, "squared"), ([-5], 3)),
-    ]
-    mistakes = {
-        "Q starts as the sum of the losses, not their mean": {" / len(X)": ""},
-        "Q starts at 0": {" / len(X)": " * 0"},
-        "Q takes the loss after the step": {
-            "lam * L[loss](M)": "lam * L[loss](y[i] * dot(w, X[i]))"
-        },
-        "λ and 1 − λ have changed places": {
-            "(1 - lam) * Q + lam *": "lam * Q + (1 - lam) *"
-        },
-        "the step goes up the gradient": {"- eta *": "+ eta *"},
-        "the step lacks the factor y_i": {"X[i][j] * y[i]": "X[i][j]"},
-        "the step is divided by ℓ": {"- eta *": "- eta / len(X) *"},
-        "the margin lacks the factor y_i": {"M = y[i] * dot": "M = dot"},
-        "the order is ignored": {"for i in order:": "for i in range(len(X)):"},
-        **LOSS_MISTAKES,
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        X, y, w, order = linear_sample(rng, number)
-        loss, eta = (
-            samples.in_turn(samples.LOSSES, number),
-            rng.choice([0.5, 0.1, 0.05]),
-        )
-        lam = rng.choice([0.25, 0.1, 0.3, 0.9, 1.0])
-        if number // 6 % 4 == 3:
-            w, eta = [0.0] * len(w), 1 / 8
-        if number // 6 % 4 == 1 and number > 24:  # steep slopes, with a short step
-            X, w, eta = [[4.0], [-1.0], [3.5]], [rng.choice([1.25, 1.5])], 1 / 8192
-            y, order = [-1.0, 1.0, -1.0], samples.order(rng, 3, number)
-        if number >= self.count - 6:  # long and slow, as if Q had settled
-            order, eta, lam = rng.choices(range(len(X)), k=120), 1 / 128, 0.001
-        return X, y, w, order, eta, lam, loss
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        _, y, _, _, eta, lam, _ = arguments.values()
-        ends = [_end(arguments, slope) for slope in _kink_slopes(arguments)]
-        return has_rivals(y) and min(eta, lam) > 0 and None not in ends
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        if matches(answer, case.expected, 10 * tolerance):
-            return True
-        if case.trap or case.arguments["loss"] not in KINKS:
-            return False
-        ends = [_end(case.arguments, slope) for slope in _kink_slopes(case.arguments)]
-        return any(matches(answer, end, 10 * tolerance) for end in ends)
-
-    def traps(self, rng: Random) -> Iterator[Case]:
-        # The losses are 800/ln 2 and 0; the slope is −1/ln 2.
-        values = [[800.0], [800.0]], [-1.0, 1.0], [1.0], [0], 0.001, 0.5, "logistic"
-        yield self.case(values, OVERFLOWS, ([-0.154156033], 865.617025))
+def _draw_descent(rng: Random, number: int) -> Values:
+    X, y, w, order = linear_sample(rng, number)
+    loss, eta = samples.in_turn(LOSSES, number), rng.choice([0.5, 0.1, 0.05])
+    lam = rng.choice([0.25, 0.1, 0.3, 0.9, 1.0])
+    if number // 6 % 4 == 3:
+        w, eta = [0.0] * len(w), 1 / 8
+    if number // 6 % 4 == 1 and number > 24:  # steep slopes, with a short step
+        X, w, eta = [[4.0], [-1.0], [3.5]], [rng.choice([1.25, 1.5])], 1 / 8192
+        y, order = [-1.0, 1.0, -1.0], samples.order(rng, 3, number)
+    if number >= 66:  # long and slow, as if Q had settled
+        order, eta, lam = rng.choices(range(len(X)), k=120), 1 / 128, 0.001
+    return X, y, w, order, eta, lam, loss
 
 
-def _kink_slopes(arguments: Arguments) -> list[float]:
-    return [-1, -0.5, 0] if arguments["loss"] in KINKS else [0]
+def _ends(arguments: Arguments) -> list[tuple[Vector, float] | None]:
+    slopes = [-1, -0.5, 0] if arguments["loss"] in KINKS else [0]
+    return [_end(arguments, slope) for slope in slopes]
 
 
 def _end(arguments: Arguments, at_kink: float) -> tuple[list[float], float] | None:
@@ -187,3 +138,63 @@ def _end(arguments: Arguments, at_kink: float) -> tuple[list[float], float] | No
         w = [w[j] - eta * slope * X[i][j] * y[i] for j in range(len(w))]
         Q = (1 - lam) * Q + lam * linear.L[loss](M)
     return w, Q
+
+
+def _ends_right(
+    answer: Answer, expected: Any, tolerance: float, arguments: Arguments
+) -> bool:
+    others = _ends(arguments) if arguments["loss"] in KINKS else []
+    return any(matches(answer, end, 10 * tolerance) for end in [expected, *others])
+
+
+def _descent_traps(task: Task, rng: Random) -> Iterator[Case]:
+    # The losses are 800/ln 2 and 0; the slope is −1/ln 2.
+    values = [[800.0], [800.0]], [-1.0, 1.0], [1.0], [0], 0.001, 0.5, "logistic"
+    yield task.case(values, OVERFLOWS, ([-0.154156033], 865.617025))
+
+
+SGD = Task(
+    linear.sgd,
+    _draw_descent,
+    parameters={"y": SIGNS, "lam": Parameter((), "the smoothing λ")},
+    summary="Run stochastic gradient descent, with a smoothed estimate of the risk.",
+    formula=(
+        "Q := the mean loss over X; for each i in order: M := y_i ⟨w, x_i⟩; "
+        "w := w − η L′(M) x_i y_i; Q := (1 − λ) Q + λ L(M). "
+        "Add no constant feature"
+    ),
+    equations=("3.10",),
+    uses=("3.3a", "3.8", "3.9"),
+    page="linear/sgd",
+    returns="the pair w, of shape (n,), and Q, a number",
+    freedom="at a kink, the slope of either side",
+    count=72,
+    examples=[
+        # Q starts as (1 + 1)/2; w becomes 1, and then the second loss is (1 + 2)².
+        (([[1.0], [2.0]], [1.0, -1.0], [0.0], [0, 1], 0.5, 0.25, "squared"), ([-5], 3)),
+    ],
+    mistakes={
+        "Q starts as the sum of the losses, not their mean": {" / len(X)": ""},
+        "Q starts at 0": {" / len(X)": " * 0"},
+        "Q takes the loss after the step": {
+            "lam * L[loss](M)": "lam * L[loss](y[i] * dot(w, X[i]))"
+        },
+        "λ and 1 − λ have changed places": {
+            "(1 - lam) * Q + lam *": "lam * Q + (1 - lam) *"
+        },
+        "the step goes up the gradient": {"- eta *": "+ eta *"},
+        "the step lacks the factor y_i": {"X[i][j] * y[i]": "X[i][j]"},
+        "the step is divided by ℓ": {"- eta *": "- eta / len(X) *"},
+        "the margin lacks the factor y_i": {"M = y[i] * dot": "M = dot"},
+        "the order is ignored": {"for i in order:": "for i in range(len(X)):"},
+        **LOSS_MISTAKES,
+    },
+    conventions=LOSS_CONVENTIONS,
+    ties=KINK_TIES,
+    valid=lambda eta, lam, arguments: (
+        min(eta, lam) > 0 and None not in _ends(arguments)
+    ),
+    accepts=_ends_right,
+    ordinary=samples.off_grid,
+    traps=_descent_traps,
+)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats, Ints
 from mlbasics.oracle import samples
-from mlbasics.oracle.answers import Answer
+from mlbasics.oracle.cases import draw_case
 from mlbasics.oracle.loops import Matrix, Vector, boosting
-from mlbasics.oracle.samples import OBJECTS
-from mlbasics.oracle.task import Arguments, Case, Parameter, Task
+from mlbasics.oracle.parameters import Parameter
+from mlbasics.oracle.task import Case, Task, Values
 
 STUMP_MISTAKES = {
     "only the first feature is tried": {"range(len(X[0]))": "[0]"},
@@ -32,6 +32,9 @@ STUMP_MISTAKES = {
         "            if error < least"
     },
 }
+STUMP_TIES = [
+    {"error < least": f"error < least {slack}"} for slack in ("- 1e-12", "+ 1e-12")
+]
 
 
 class Splits(NamedTuple):
@@ -62,28 +65,65 @@ def can_be_split(X: Matrix) -> bool:
     return any(x != X[0] for x in X)
 
 
-class BestStump(Task):
-    """Fit the tree with one split that has the least squared error."""
+def _draw(rng: Random, number: int) -> Values:
+    size = rng.randint(3, 4 + number // 4)
+    reach, step = samples.in_turn([(9, 1), (2, 1), (30, 0.25)], number)
+    X = samples.matrix(rng, size, rng.randint(1, 2 + number // 16), reach, step)
+    if number >= 60:  # more values than a few quantiles can tell apart
+        X = samples.matrix(rng, size := 60, rng.randint(1, 2), 30, 1 / 16)
+    r = samples.vector(rng, size, 9, 1 if number < 24 else 0.25)
+    if number % 6 == 5:  # uneven gaps, which a grid of thresholds steps over
+        X = [[v * 2.0 ** round(abs(v) / 2 - 8) for v in x] for x in X]
+    if number % 5 == 4:
+        X = [[1.0, *x] for x in X]
+    if number % 7 == 6:
+        r = [v + 20 for v in r]
+    return X, [v * samples.unit(number) ** 2 for v in r]
 
-    loop = boosting.best_stump
-    equations = ("4.6",)
-    parts = ("4.9a",)
-    page = "boosting/gradient"
-    formula = (
+
+def _is_a_best_split(
+    answer: Floats, tolerance: float, trap: str, X: Matrix, r: Vector
+) -> bool:
+    splits = all_splits(X, r)
+    size = np.ptp(r) if trap else np.abs(r).max()
+    best = splits.gain >= splits.gain.max() - tolerance * len(r) * size**2
+    misses = np.abs(splits.fitted[best] - answer).max(axis=1)
+    return bool(misses.min() <= 10 * tolerance * size)
+
+
+def _traps(task: Task, rng: Random) -> Iterator[Case]:
+    trap = "the midpoint of two close values rounds onto the upper one"
+    yield task.case(([[0.3], [0.1 + 0.2]], [0.0, 1.0]), trap, [0.0, 1.0])
+    trap = "float32 cannot tell the two values apart"
+    yield task.case(([[8e11], [8e11 + 10]], [0.0, 1.0]), trap, [0.0, 1.0])
+    trap = "with targets far from 0, Σr² − (Σr)²/ℓ cancels; centre them first"
+    for number in range(8):
+        X, r = draw_case(task, rng, number).arguments.values()
+        yield task.case((X, [v + 2.0**30 for v in r]), trap)
+
+
+BEST_STUMP = Task(
+    boosting.best_stump,
+    _draw,
+    parameters={"r": Parameter(("ℓ",), "the targets")},
+    summary="Fit the tree with one split that has the least squared error.",
+    formula=(
         "b = argmin Σ_i (b(x_i) − r_i)² over all b that take one value where x_j ≤ t "
         "and another elsewhere"
-    )
-    parameters = {"X": OBJECTS, "r": Parameter(("ℓ",), "the targets")}
-    returns = "b(x_i) for each object, of shape (ℓ,)"
-    freedom = "any of several equally good splits"
-    count = 76
-    examples = [
+    ),
+    equations=("4.6",),
+    uses=("4.9a",),
+    page="boosting/gradient",
+    returns="b(x_i) for each object, of shape (ℓ,)",
+    freedom="any of several equally good splits",
+    count=76,
+    examples=[
         (([[0.0], [1.0], [2.0]], [1.0, 3.0, 8.0]), [2.0, 2.0, 8.0]),
         (([[0.0], [1.0], [2.0]], [8.0, 3.0, 1.0]), [8.0, 2.0, 2.0]),
         (([[0.0], [1.0], [1.0]], [0.0, 0.0, 6.0]), [0.0, 3.0, 3.0]),
         (([[0.0], [1.0]], [2.0, 2.0]), [2.0, 2.0]),
-    ]
-    mistakes = {
+    ],
+    mistakes={
         **STUMP_MISTAKES,
         "the stump is fitted to −r": {"[r[i] for": "[-r[i] for"},
         "the leaves have changed places": {
@@ -94,40 +134,10 @@ class BestStump(Task):
             "least, answers =": "X = [[v + 1e-9 * i for v in x] for i, x in "
             "enumerate(X)]; least, answers ="
         },
-    }
-
-    def draw(self, rng: Random, number: int) -> tuple[Any, ...]:
-        size = rng.randint(3, 4 + number // 4)
-        reach, step = samples.in_turn([(9, 1), (2, 1), (30, 0.25)], number)
-        X = samples.matrix(rng, size, rng.randint(1, 2 + number // 16), reach, step)
-        if number >= 60:  # more values than a few quantiles can tell apart
-            X = samples.matrix(rng, size := 60, rng.randint(1, 2), 30, 1 / 16)
-        r = samples.vector(rng, size, 9, 1 if number < 24 else 0.25)
-        if number % 6 == 5:  # uneven gaps, which a grid of thresholds steps over
-            X = [[v * 2.0 ** round(abs(v) / 2 - 8) for v in x] for x in X]
-        if number % 5 == 4:
-            X = [[1.0, *x] for x in X]
-        if number % 7 == 6:
-            r = [v + 20 for v in r]
-        return X, [v * samples.unit(number) ** 2 for v in r]
-
-    def is_valid(self, arguments: Arguments) -> bool:
-        return can_be_split(arguments["X"])
-
-    def accepts(self, case: Case, answer: Answer, tolerance: float) -> bool:
-        X, r = case.arguments.values()
-        splits = all_splits(X, r)
-        size = np.ptp(r) if case.trap else np.abs(r).max()
-        best = splits.gain >= splits.gain.max() - tolerance * len(r) * size**2
-        misses = np.abs(splits.fitted[best] - answer[0]).max(axis=1)
-        return bool(misses.min() <= 10 * tolerance * size)
-
-    def traps(self, rng: Random) -> Iterator[Case]:
-        trap = "the midpoint of two close values rounds onto the upper one"
-        yield self.case(([[0.3], [0.1 + 0.2]], [0.0, 1.0]), trap, [0.0, 1.0])
-        trap = "float32 cannot tell the two values apart"
-        yield self.case(([[8e11], [8e11 + 10]], [0.0, 1.0]), trap, [0.0, 1.0])
-        trap = "with targets far from 0, Σr² − (Σr)²/ℓ cancels; centre them first"
-        for number in range(8):
-            X, r = self.draw_case(rng, number).arguments.values()
-            yield self.case((X, [v + 2.0**30 for v in r]), trap)
+    },
+    ties=STUMP_TIES,
+    valid=can_be_split,
+    accepts=_is_a_best_split,
+    ordinary=samples.off_grid,
+    traps=_traps,
+)
