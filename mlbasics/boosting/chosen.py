@@ -1,101 +1,70 @@
-"""Choose each round's axes from the data: the rule `rotation="chosen"`."""
+"""Choose each round's axes from the data: the rule `rotation="chosen"`.
 
-import math
-from collections.abc import Sequence
+A rotation of the whole space drowns a telling feature among all the others. So this
+rule mixes only a small random group of features at a time, as Rotation Forest does
+(Rodríguez, Kuncheva and Alonso, 2006). Each group gives one axis, which points down the
+gradient. The tree sees these axes beside the original features, and takes the best.
+"""
 
 import numpy as np
 
-from mlbasics.boosting.line_search import to_unit
-from mlbasics.boosting.rotations import RandomRotation, random_rotation
-from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.arrays import Floats
 
-RIDGE = 0.1
-"""The penalty λ, in units of a feature's variance."""
+GROUP_SIZES = (2, 4, 8, 16)
+"""Each round takes one of these as the number of features in a group."""
 
-BEYOND_CHANCE = 1.5
-"""A fit must explain this many times as much as it would of pure noise."""
+SAMPLE = 128
+"""The number of objects s that an axis is fitted to."""
 
-SMALL_WEIGHT = 0.25
-"""A weight below this share of the greatest is taken for noise."""
-
-OFFERED = 0.25
-"""The share of the original axes, and of the random ones, that one round sees."""
+MOST_AXES = 32
+"""A round offers half as many axes as there are features, and at most this many."""
 
 
-def linear_fit(Z: Floats, g: Floats) -> Floats:
-    r"""Fit the way down, $-g$, by a linear function of the centred features.
+def linear_fit(A: Floats, t: Floats, lam: float = 0.05) -> Floats:
+    r"""Fit `t` (s,) by ridge regression on the centred features `A` (s, k).
 
-    Each column of `g` gets a column of weights.
+    The penalty is in units of the features' mean variance. Stacks are solved at once.
 
-    $$ w = \operatorname*{argmin}_{w} \frac{1}{\ell} \sum_{i=1}^{\ell}
-    \bigl(\langle w, z_i \rangle + g_i\bigr)^2 + \lambda \lVert w \rVert^2
-    \tag{5.6a} $$
+    $$ w(A, t) = (A^\top A + \lambda c I)^{-1} A^\top t, \qquad
+    c = \frac{1}{k} \operatorname{tr} A^\top A \tag{5.6a} $$
 
     Source: not in the thesis.
     """
-    covariance = Z.T @ Z / len(Z)
-    ridge = RIDGE * (covariance.diagonal().mean() or 1) * np.eye(len(covariance))
-    return np.asarray(np.linalg.solve(covariance + ridge, -(Z.T @ g) / len(Z)))
+    C, k = A.mT @ A, A.shape[-1]
+    c = np.linalg.trace(C)[..., None, None] / k
+    ridge = lam * np.where(c > 0, c, 1) * np.eye(k)
+    return np.linalg.solve(C + ridge, A.mT @ t[..., None])[..., 0]
 
 
-def without_noise(w: Floats, Z: Floats, g: Floats) -> Floats:
-    r"""Drop a fit that chance could have given, and the small weights of any other.
+def chosen_axes(Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:
+    r"""Fit $-g$ on $m$ random groups of features $G_j$, each on its own objects $S_j$.
 
-    $$ v_j = w_j \Bigl[ -\sum_i \langle w, z_i \rangle\, g_i > \tfrac{3}{2}\, n\, s_g^2
-    \Bigr] \cdot \Bigl[ |w_j| \ge \tfrac{1}{4} \max_t |w_t| \Bigr] \tag{5.6b} $$
+    `Z` (ℓ, n) holds the features and `g` the gradient. Each row of R (m, n) is an axis.
 
-    Source: not in the thesis.
-    """
-    explained = -np.sum(w * (Z.T @ g), axis=0)
-    real = explained > BEYOND_CHANCE * len(w) * g.var(axis=0)
-    large = np.abs(w) >= SMALL_WEIGHT * np.abs(w).max(axis=0)
-    v: Floats = w * real * large
-    return v
-
-
-def offered_axes(fitted: Floats, order: Ints, R: Floats) -> Floats:
-    r"""Offer the fitted axis, $m$ original axes, and $m$ axes of a random rotation.
-
-    `order` shuffles the features. The arguments may be stacks, with a run in each.
-
-    $$ R_k = \Bigl( \frac{v}{\lVert v \rVert};\; e_{j_1}, \dots, e_{j_m};\;
-    r_1, \dots, r_m \Bigr), \quad m = \Bigl\lceil \frac{n}{4} \Bigr\rceil
-    \tag{5.6c} $$
+    $$ w_j = w(Z_{S_j G_j},\, -g_{S_j}), \quad
+    R_{j G_j} = \frac{w_j}{\lVert w_j \rVert}, \quad j = 1, \dots, m \tag{5.6b} $$
 
     Source: not in the thesis.
     """
-    n = R.shape[-1]
-    m = math.ceil(OFFERED * n)
-    kinds = fitted, np.eye(n)[order], R
-    return np.concatenate([axes[..., :m, :] for axes in kinds], axis=-2)
+    objects, n = Z.shape
+    m, k = min(n // 2 + 1, MOST_AXES), rng.choice(GROUP_SIZES)
+    G = rng.random((m, n)).argsort(axis=1)[:, :k]  # (m, k) features, without repeats
+    S = rng.integers(objects, size=(m, SAMPLE))  # (m, s) objects, with repeats
+
+    A, t = Z[S[:, :, None], G[:, None, :]], -g[S]
+    if g.ndim == 2:  # many classes: each axis fits a random mixture of their gradients
+        t = np.einsum("jsc,jc->js", t, rng.standard_normal((m, g.shape[1])))
+    w = linear_fit(A - A.mean(axis=1, keepdims=True), t)
+
+    R = np.zeros((m, n))
+    length = np.hypot.reduce(w, axis=1, keepdims=True, initial=0)
+    np.put_along_axis(R, G, w / np.where(length > 0, length, 1), axis=1)
+    return R
 
 
-class ChosenAxes:
-    """A rule that looks at the gradient, and keeps some of the original axes.
-
-    With many classes each has a fitted axis, and a round sees at most m of those too.
-    """
-
-    def __call__(self, Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:
-        n = Z.shape[1]
-        fitted = _fitted_axes(Z, g.reshape(len(g), -1))
-        order, R = rng.permutation(n), random_rotation(n, rng)
-        return offered_axes(rng.permutation(fitted) if g.ndim > 1 else fitted, order, R)
-
-    def for_runs(
-        self, Z: Floats, g: Floats, rngs: Sequence[np.random.Generator]
-    ) -> Floats:
-        order = np.array([rng.permutation(Z.shape[1]) for rng in rngs])
-        R = RandomRotation().for_runs(Z, g, rngs)
-        return offered_axes(_fitted_axes(Z, g)[:, None], order, R)
+# The tree sees the original features too.
+chosen_axes.beside = True  # type: ignore[attr-defined]
 
 
-def _fitted_axes(Z: Floats, g: Floats) -> Floats:
-    """Return a row for each column of `g`: a unit vector, or zeros if none is found."""
-    # Only the direction matters, so both are scaled to keep their squares in range.
-    Z, g = to_unit(Z - Z.mean(axis=0)), to_unit(g, axis=0)
-    g = g - g.mean(axis=0)
-    v = without_noise(linear_fit(Z, g), Z, g)
-    lengths = np.linalg.norm(v, axis=0)
-    axes: Floats = (v / np.where(lengths > 0, lengths, 1)).T
-    return axes
+def ChosenAxes():  # type: ignore[no-untyped-def]  # noqa: D103
+    return chosen_axes

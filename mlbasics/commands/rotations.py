@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from mlbasics.boosting.settings import ROTATIONS
-from mlbasics.data.writing import csv_text, replacing
+from mlbasics.data.writing import Output, csv_text, write_csv
 from mlbasics.studies.rotations import (
     QUICK,
     Design,
@@ -15,7 +15,16 @@ from mlbasics.studies.rotations import (
     run_experiment,
     worker_pool,
 )
-from mlbasics.studies.rotations.record import FILE
+from mlbasics.studies.rotations.record import FILE, of_another_revision
+
+FILES = [
+    "tables.txt",
+    "sets.csv",
+    "figure-3.png",
+    "figure-4.png",
+    "figure-5.png",
+    "table-4.png",
+]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,36 +62,34 @@ def run(options: argparse.Namespace) -> int:
     given = {field.name: getattr(options, field.name, None) for field in fields(Design)}
     changes = {name: value for name, value in given.items() if value is not None}
     design = replace(QUICK if options.quick else Design(), **changes)
+    # Another revision's run is only shown: today's figures do not belong beside it.
+    saving = options.out and not of_another_revision(options.out)
+    output = Output(options.out, "rotations", FILES) if saving else None
     with worker_pool(options.workers) as pool:
         if not options.out:
             _tell(
                 "Nothing is saved: --out DIR keeps the results and draws the figures."
             )
         results = run_experiment(design, pool, options.out, progress=True)
-    print(json.dumps(results.summary()) if options.json else results, flush=True)
-    if options.out:
-        saved = _save(results, options.out)
-        _tell(f"Saved in {options.out}: {', '.join([FILE, *saved])}")
+    print(json.dumps(results.summary()) if options.json else results)
+    if output:
+        with output.writing() as folder:
+            _save(results, folder)
+        _tell(f"Saved in {options.out}: {', '.join([FILE, *FILES])}")
+    elif options.out:
+        _tell(f"Another version made the run in {options.out}; it is left as it is.")
     return 0
 
 
-def _save(results: Results, folder: Path) -> list[str]:
+def _save(results: Results, folder: Path) -> None:
     # Only saving needs matplotlib, which is slow to load.
     from mlbasics.studies.rotations.figures import draw_all
 
     rows = results.rows()
-    texts = {
-        "tables.txt": f"{results}\n",
-        "sets.csv": csv_text([rows[0].keys(), *(row.values() for row in rows)]),
-    }
-    figures = {f"{name}.png": figure for name, figure in draw_all(results)}
-    for name, text in texts.items():
-        with replacing(folder / name) as scratch:
-            scratch.write_text(text)
-    for name, figure in figures.items():
-        with replacing(folder / name) as scratch:
-            figure.savefig(scratch, dpi=130)
-    return [*texts, *figures]
+    (folder / "tables.txt").write_text(f"{results}\n")
+    write_csv(folder / "sets.csv", csv_text([rows[0], *(row.values() for row in rows)]))
+    for name, figure in draw_all(results):
+        figure.savefig(folder / f"{name}.png", dpi=130)
 
 
 def _tell(message: str) -> None:

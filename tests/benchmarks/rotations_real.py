@@ -56,7 +56,7 @@ def renamed(settings, **names):
 
 
 def ours(rotation, train, validation, classes, settings, seed):
-    """Fit; return a function that gives numbers or probabilities, and the rounds run."""
+    """Fit; return a function for numbers or probabilities, and the rounds run."""
     model = GradientBoostingRegressor()
     if classes:
         many = 3 if classes > 3 else None
@@ -83,7 +83,9 @@ def with_xgboost(train, validation, classes, settings, seed):
         **renamed(settings, step="eta", depth="max_depth", rows="subsample"),
         **renamed(settings, columns="colsample_bynode", ridge="lambda"),
     }
-    if "leaf" in settings:  # XGBoost sums second derivatives, which for classes are small
+    if (
+        "leaf" in settings
+    ):  # XGBoost sums second derivatives, which for classes are small
         parameters["min_child_weight"] = settings["leaf"] / (20 if classes else 1)
     model = xgboost.train(
         parameters,
@@ -176,7 +178,9 @@ def main():
     add("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     options = parser.parse_args()
     samples = {name: load(options.folder, TABLES[name]) for name in STUDIED}
-    saved = json.loads(options.out.read_text())["tables"] if options.out.exists() else []
+    saved = (
+        json.loads(options.out.read_text())["tables"] if options.out.exists() else []
+    )
     tables = {table["name"]: table for table in saved}
 
     threadpool_limits(1)
@@ -185,7 +189,11 @@ def main():
         parts = split(X, y, seed)
         classes = 0 if kind == "regression" else int(y.max()) + 1
         table = tables.setdefault(name, {"name": name, "kind": kind})
-        table |= {"held_out": name in REPORT, "features": X.shape[1], "classes": classes}
+        table |= {
+            "held_out": name in REPORT,
+            "features": X.shape[1],
+            "classes": classes,
+        }
         table["rows"] = [len(answers) for _, answers in parts]
         for method in options.methods:
             if len(table.setdefault(method, [])) == seed:

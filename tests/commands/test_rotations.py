@@ -1,10 +1,12 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from matplotlib.image import imread
@@ -37,19 +39,23 @@ def finished(tmp_path_factory):
 
 
 def test_json_holds_the_tables_and_every_set(finished):
-    _, summary, messages = finished
+    _, summary, _ = finished
     assert list(summary["tables"]) == ["1", "2", "3", "4"]
     assert summary["tables"]["1"]["paper"][2] == [141, 55, 304]
     assert len(summary["sets"]) == 100
     total = sum(one["score"] for one in summary["sets"])
     assert sum(map(sum, summary["tables"]["4"]["ours"])) == total
     assert (summary["design"]["restarts"], summary["design"]["rounds"]) == (2, 2)
-    assert "0/100" in messages
+
+
+def test_a_log_gets_no_progress_bar(finished):
+    assert finished[2].startswith("Saved in")
+    assert finished[2].count("\n") == 1
 
 
 def test_out_holds_the_results_and_the_figures(finished):
     folder, summary, _ = finished
-    names = {path.name for path in folder.iterdir()}
+    names = {path.name for path in folder.glob("[!.]*")}
     assert names == {"results.json", "sets.csv", "tables.txt", *FIGURES}
     rows = csv.DictReader((folder / "sets.csv").read_text().splitlines())
     assert [int(row["score"]) for row in rows] == [s["score"] for s in summary["sets"]]
@@ -98,3 +104,60 @@ def test_a_refusal_is_one_line(finished, capsys, arguments, cause):
     output, messages = capsys.readouterr()
     assert (output, messages.count("\n")) == ("", 1)
     assert cause in messages
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("name", ["results.json", "sets.csv", "figure-4.png"])
+def test_a_file_of_someone_else_stops_the_run_before_it_starts(tmp_path, capsys, name):
+    (tmp_path / name).write_text('{"students": []}')
+    assert main([*TINY, "--out", str(tmp_path)]) == 2
+    assert name in capsys.readouterr().err
+    assert contents(tmp_path) == {name: b'{"students": []}'}
+
+
+def test_an_edited_file_is_not_replaced(finished, tmp_path, capsys):
+    shutil.copytree(finished[0], tmp_path, dirs_exist_ok=True)
+    (tmp_path / "sets.csv").write_text("my notes")
+    assert main([*TINY, "--out", str(tmp_path)]) == 2
+    assert "has been changed" in capsys.readouterr().err
+    assert (tmp_path / "sets.csv").read_text() == "my notes"
+
+
+def test_a_file_open_in_excel_is_named_and_nothing_is_replaced(
+    finished, tmp_path, capsys, monkeypatch
+):
+    shutil.copytree(finished[0], tmp_path, dirs_exist_ok=True)
+    before, replace = contents(tmp_path), Path.replace
+
+    def as_on_windows(path, target):
+        if Path(target).name == "sets.csv":
+            raise PermissionError(13, "Access is denied")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    assert main([*TINY, "--out", str(tmp_path)]) == 2
+    assert "sets.csv is read-only, or open" in capsys.readouterr().err
+    assert contents(tmp_path) == before
+
+
+def test_a_closed_pipe_loses_no_file(finished, tmp_path):
+    shutil.copy(finished[0] / "results.json", tmp_path)
+    with start("--out", tmp_path) as process:
+        process.stdout.close()
+        assert b"Saved in" in process.stderr.read()
+    assert process.returncode == 0
+    assert contents(tmp_path) == contents(finished[0])
+
+
+def test_a_run_of_the_first_release_is_shown_and_left_alone(finished, tmp_path, capsys):
+    content = json.loads((finished[0] / "results.json").read_text())
+    del content["design"]["revision"]
+    (tmp_path / "results.json").write_text(json.dumps(content))
+    (tmp_path / "tables.txt").write_text("as it was")
+    before = contents(tmp_path)
+    assert main([*TINY, "--json", "--out", str(tmp_path)]) == 0
+    assert json.loads(capsys.readouterr().out) == finished[1] | {"revision": 1}
+    assert contents(tmp_path) == before

@@ -13,6 +13,12 @@ from mlbasics.boosting.settings import ROTATIONS
 from mlbasics.core.parameters import check_choice, check_count, check_number, resolve
 from mlbasics.data.shapes import SHAPES
 
+REVISION = 2
+"""Raise this whenever a design comes to give other numbers, so that no run mixes them.
+
+Under revision 1, `"chosen"` was another rule: one axis fitted to all the features.
+"""
+
 
 class Case(NamedTuple):
     """One data set: its shape, and the paper's N, D and p."""

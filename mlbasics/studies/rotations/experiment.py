@@ -5,9 +5,8 @@ from concurrent.futures import BrokenExecutor, Executor, as_completed
 from os import PathLike
 from pathlib import Path
 
-from tqdm import tqdm
-
 from mlbasics.data.shapes import shape_sample
+from mlbasics.data.writing import progress_bar
 from mlbasics.studies.rotations.design import Case, Design
 from mlbasics.studies.rotations.protocol import measure
 from mlbasics.studies.rotations.record import Record
@@ -38,20 +37,21 @@ def run_experiment(
             `get_executor()`. By default they run here, one after another.
         out: A folder in which each set is saved as soon as it is done. Sets that are
             there already are not run again.
-        progress: Show a bar on standard error.
+        progress: Show a bar in a terminal or a notebook.
     """
     design = design or Design()
     record = None if out is None else Record(Path(out), design)
-    cases, done = design.cases(), {} if record is None else dict(record.outcomes)
+    found = Results(design, {}) if record is None else record.found
+    cases, done = design.cases(), dict(found.outcomes)
     waiting = [case for case in cases if case not in done]
-    with tqdm(
+    with progress_bar(
+        progress,
         total=len(cases),
         initial=len(done),
         unit="set",
         smoothing=0,
         mininterval=1,
         leave=False,
-        disable=not progress,
     ) as bar:
 
         def keep(case: Case, outcome: Outcome) -> None:
@@ -65,7 +65,7 @@ def run_experiment(
                 keep(case, run_case(design, case))
         else:
             _run_on(executor, design, waiting, keep)
-    return Results(design, {case: done[case] for case in cases})
+    return Results(design, {case: done[case] for case in cases}, found.revision)
 
 
 def _run_on(
@@ -82,8 +82,9 @@ def _run_on(
             keep(futures[future], future.result())
     except BrokenExecutor as error:
         raise ChildProcessError(
-            "A worker has died: it was killed, ran out of memory, or could not start. "
-            "Run again, with fewer workers if memory is short."
+            "A worker has died. If memory ran out, run again with fewer workers. If it "
+            "could not start, see that the script is a file and opens the pool under "
+            '`if __name__ == "__main__":`.'
         ) from error
     except BaseException:
         for future in futures:

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from mlbasics.data.writing import make_folder, replacing
-from mlbasics.studies.rotations.design import Case, Design
+from mlbasics.data.writing import check_free, make_folder, replacing
+from mlbasics.studies.rotations.design import REVISION, Case, Design
 from mlbasics.studies.rotations.protocol import Runs, split_sample
 from mlbasics.studies.rotations.results import Outcome, Results
 
@@ -30,14 +30,22 @@ class Record:
                 "A saved run could not tell if your own rule has changed; run it "
                 "without a folder, or use a named rotation."
             )
-        self.path, self.design = folder / FILE, design
-        self.settings = _settings(design, version("mlbasics"))
-        self.outcomes: dict[Case, Outcome] = {}
+        self.path = folder / FILE
+        self.made_by = {"version": version("mlbasics"), "revision": REVISION}
+        self.found = Results(design, {})
         if self.path.exists():
-            made_by, found = _read(self.path)
-            self._check_same(_settings(found.design, made_by))
-            self.outcomes = found.outcomes
-        self.lines = {case: _line(case, one) for case, one in self.outcomes.items()}
+            made_by, self.found = _read(self.path)
+            self._check_same(asdict(self.found.design), asdict(design))
+            if len(self.found.outcomes) == len(design.cases()):
+                return  # a finished run is only read, whoever made it
+            if made_by != self.made_by:
+                raise ValueError(
+                    f"{self.path} was begun by another version of mlbasics, whose "
+                    "numbers must not be mixed with this one's; name another folder. "
+                    "read_results(folder, unfinished=True) opens the sets that it has."
+                )
+            check_free(self.path)
+        self.lines = {case: _line(case, o) for case, o in self.found.outcomes.items()}
         make_folder(folder)
         self._write()
 
@@ -46,10 +54,10 @@ class Record:
         self.lines[case] = _line(case, outcome)
         self._write()
 
-    def _check_same(self, found: dict[str, Any]) -> None:
+    def _check_same(self, found: dict[str, Any], wanted: dict[str, Any]) -> None:
         changes = [
             f"{name} {found[name]} there, {value} here"
-            for name, value in self.settings.items()
+            for name, value in wanted.items()
             if found[name] != value
         ]
         if changes:
@@ -60,16 +68,17 @@ class Record:
 
     def _write(self) -> None:
         sets = ",\n".join(self.lines[case] for case in sorted(self.lines))
-        text = f'{{"design": {json.dumps(self.settings)},\n"sets": [\n{sets}\n]}}\n'
+        settings = json.dumps(asdict(self.found.design) | self.made_by)
+        text = f'{{"design": {settings},\n"sets": [\n{sets}\n]}}\n'
         with replacing(self.path) as scratch:
             scratch.write_text(text, newline="\n")
 
 
-def read_results(folder: str | PathLike[str]) -> Results:
-    """Read the results of a finished run from its `out` folder."""
+def read_results(folder: str | PathLike[str], unfinished: bool = False) -> Results:
+    """Read a run from its `out` folder; with `unfinished`, the sets done so far."""
     results = _read(Path(folder) / FILE)[1]
     done, planned = len(results.outcomes), len(results.design.cases())
-    if done < planned:
+    if done < (1 if unfinished else planned):
         raise ValueError(
             f"The run in {folder} has done {done} of {planned} sets; start it again "
             "with the same settings to finish it."
@@ -77,11 +86,21 @@ def read_results(folder: str | PathLike[str]) -> Results:
     return results
 
 
-def _read(path: Path) -> tuple[str, Results]:
-    """Return the version of the library that wrote the file, and the sets in it."""
+def of_another_revision(folder: Path) -> bool:
+    """Tell if the folder holds a run whose numbers this library would not give."""
+    return (folder / FILE).exists() and _read(folder / FILE)[1].revision != REVISION
+
+
+def _read(path: Path) -> tuple[dict[str, Any], Results]:
+    """Return which library wrote the file, and the sets in it."""
     try:
         content = json.loads(path.read_bytes())
-        made_by, design = content["design"].pop("version"), Design(**content["design"])
+        settings = content["design"]
+        made_by = {
+            "version": settings.pop("version"),
+            "revision": settings.pop("revision", 1),
+        }
+        design = Design(**settings)
         saved = {Case(*one["case"]): one for one in content["sets"]}
         outcomes = {
             case: Outcome(
@@ -96,11 +115,7 @@ def _read(path: Path) -> tuple[str, Results]:
             f"{path} is not a record of this experiment, or is damaged; move it away, "
             "or name another folder."
         ) from error
-    return made_by, Results(design, outcomes)
-
-
-def _settings(design: Design, made_by: str) -> dict[str, Any]:
-    return asdict(design) | {"version": made_by}
+    return made_by, Results(design, outcomes, made_by["revision"])
 
 
 def _line(case: Case, outcome: Outcome) -> str:

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from mlbasics.core.arrays import Ints
-from mlbasics.studies.rotations.design import Design
+from mlbasics.studies.rotations.design import REVISION, Design
 from mlbasics.studies.rotations.tables import Table
 
 
 def report(
-    design: Design, tables: Sequence[Table], errors: Mapping[str, Mapping[str, float]]
+    design: Design,
+    revision: int,
+    tables: Sequence[Table],
+    errors: Mapping[str, Mapping[str, float]],
 ) -> str:
     """Lay out the settings, the four tables and the mean errors."""
-    parts = ["\n".join(_heading(design, tables[0]))]
+    parts = ["\n".join(_heading(design, revision, tables[0]))]
     for number, table in enumerate(tables, start=1):
         rows = cells(table, sums=number > 1)
         parts.append(f"Table {number}: {table.title}\n{_aligned(rows)}")
@@ -49,13 +52,16 @@ def cells(table: Table, sums: bool) -> list[list[str]]:
     return [header, *([name, *row] for name, row in zip(names, body, strict=True))]
 
 
-def _heading(design: Design, counts: Table) -> Iterator[str]:
+def _heading(design: Design, revision: int, counts: Table) -> Iterator[str]:
     rule = design.rotation if isinstance(design.rotation, str) else "your"
     yield f"Boosting with {rule} rotations against plain boosting"
     yield (
         f"{counts.ours[0].sum()} sets, {design.restarts} restarts, up to "
         f"{design.rounds} trees of depth {design.depth}, seed {design.seed}"
     )
+    if revision != REVISION:
+        other = "rule was" if rule == "chosen" else "trees were"
+        yield f"Made by another version of mlbasics, whose {other} not today's"
     if counts.paper is not None:
         yield "In brackets: the paper's 500 sets, 30 random restarts, up to 500 trees"
         if design.thinned:

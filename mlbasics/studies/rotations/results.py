@@ -7,7 +7,7 @@ import numpy as np
 
 from mlbasics.core.parameters import check_choice
 from mlbasics.studies.rotations import paper
-from mlbasics.studies.rotations.design import Case, Design
+from mlbasics.studies.rotations.design import REVISION, Case, Design
 from mlbasics.studies.rotations.protocol import Runs
 from mlbasics.studies.rotations.report import report
 from mlbasics.studies.rotations.score import kitov_score
@@ -43,6 +43,7 @@ class Results:
 
     design: Design
     outcomes: dict[Case, Outcome]
+    revision: int = REVISION
 
     def scores(self, gamma: float = paper.GAMMA) -> dict[Case, int]:
         """Return each set's score."""
@@ -78,6 +79,7 @@ class Results:
         tables = {number: self.table(number) for number in (1, *paper.AXES)}
         return {
             "design": asdict(self.design),
+            "revision": self.revision,
             "tables": {
                 str(number): {
                     "title": table.title,
@@ -95,4 +97,4 @@ class Results:
 
     def __repr__(self) -> str:
         tables = [self.table(number) for number in (1, *paper.AXES)]
-        return report(self.design, tables, self.errors())
+        return report(self.design, self.revision, tables, self.errors())

@@ -4,10 +4,13 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
+from typing import Any
+
+import cloudpickle
 
 from mlbasics.core.parameters import check_count
 
@@ -18,6 +21,20 @@ ONE_THREAD = {
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
+
+
+class _Pool(ProcessPoolExecutor):
+    """Sends functions by value: a worker cannot import those of a notebook."""
+
+    def submit(
+        self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any
+    ) -> Future[Any]:
+        return super().submit(_call, cloudpickle.dumps((fn, args, kwargs)))
+
+
+def _call(task: bytes) -> Any:
+    fn, args, kwargs = cloudpickle.loads(task)
+    return fn(*args, **kwargs)
 
 
 @contextmanager
@@ -33,7 +50,7 @@ def worker_pool(workers: int | None = None) -> Iterator[Executor]:
     context = multiprocessing.get_context("spawn")
     theirs, ours = context.Pipe(duplex=False)
     with _environment(ONE_THREAD), theirs, ours:
-        pool = ProcessPoolExecutor(workers, context, _follow_parent, (theirs,))
+        pool = _Pool(workers, context, _follow_parent, (theirs,))
         try:
             yield pool
             pool.shutdown()

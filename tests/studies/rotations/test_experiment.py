@@ -1,7 +1,10 @@
 import json
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -13,6 +16,7 @@ from mlbasics.studies.rotations import (
     run_experiment,
     worker_pool,
 )
+from mlbasics.studies.rotations.design import REVISION
 
 SMALL = Design(["linear", "ball"], [60, 301], [2, 5], [0.1], restarts=3, rounds=10)
 
@@ -88,14 +92,45 @@ def test_other_settings_are_never_mixed_in(tmp_path, change):
     assert (tmp_path / "results.json").read_bytes() == before
 
 
-def test_another_version_can_be_read_but_not_resumed(tmp_path, expected):
-    run_experiment(SMALL, out=tmp_path)
-    content = json.loads((tmp_path / "results.json").read_text())
-    content["design"]["version"] = "0.0.0"
+# Written by the first release, when "chosen" was another rule.
+RELEASED = """
+{"design": {"shapes": ["ball"], "sizes": [100], "dimensions": [2, 3], "noises": [0.1],
+"thinned": false, "rotation": "chosen", "restarts": 2, "rounds": 9, "depth": 3,
+"seed": 0, "version": "0.1.0"},
+"sets": [
+{"case":["ball",100,2,0.1],"plain":{"errors":[7],"rounds":[8]},
+"rotated":{"errors":[8,9],"rounds":[6,1]}},
+{"case":["ball",100,3,0.1],"plain":{"errors":[14],"rounds":[9]},
+"rotated":{"errors":[14,13],"rounds":[2,6]}}
+]}
+"""
+
+
+def test_a_released_run_opens_whole_and_says_that_its_rule_was_another(tmp_path):
+    (tmp_path / "results.json").write_text(RELEASED)
+    read = read_results(tmp_path)
+    for results in read, run_experiment(read.design, out=tmp_path):
+        for saved, outcome in zip(
+            json.loads(RELEASED)["sets"], results.outcomes.values(), strict=True
+        ):
+            for name, runs in outcome._asdict().items():
+                assert 25 * (1 - runs.accuracy) == pytest.approx(saved[name]["errors"])
+                assert runs.rounds.tolist() == saved[name]["rounds"]
+        assert "whose rule was not today's" in str(results)
+    assert (tmp_path / "results.json").read_text() == RELEASED
+
+
+@pytest.mark.parametrize("made_by", [{}, {"version": "0.0.0", "revision": REVISION}])
+def test_another_version_can_be_read_but_not_resumed(tmp_path, made_by):
+    content = json.loads(RELEASED)
+    content["design"] |= {"version": version("mlbasics")} | made_by
+    del content["sets"][1]
     (tmp_path / "results.json").write_text(json.dumps(content))
-    assert read_results(tmp_path).summary() == expected.summary()
-    with pytest.raises(ValueError, match=r"version 0\.0\.0 there"):
-        run_experiment(SMALL, out=tmp_path)
+    results = read_results(tmp_path, unfinished=True)
+    assert "1 sets" in str(results)
+    with pytest.raises(ValueError, match="begun by another version"):
+        run_experiment(results.design, out=tmp_path)
+    assert json.loads((tmp_path / "results.json").read_text()) == content
 
 
 @pytest.mark.parametrize(
@@ -124,3 +159,24 @@ def test_a_dead_worker_is_reported():
     design = replace(SMALL, rotation=end_the_process)
     with pytest.raises(ChildProcessError, match="worker has died"), worker_pool(1) as p:
         run_experiment(design, p)
+
+
+NOTEBOOK = """
+import numpy as np
+from mlbasics.studies.rotations import Design, run_experiment, worker_pool
+
+def trend(Z, g):
+    return -Z.T @ g
+
+def with_trend(Z, g, rng):
+    return np.vstack([np.eye(Z.shape[1]), trend(Z, g)])
+
+design = Design("linear", 60, [2, 3], 0, rotation=with_trend, restarts=2, rounds=5)
+with worker_pool(1) as pool:
+    print(run_experiment(design, pool).rows() == run_experiment(design).rows())
+"""
+
+
+def test_a_rule_from_a_notebook_runs_on_workers():
+    # As in a notebook, the rule lives in a `__main__` that no file holds.
+    assert subprocess.check_output([sys.executable, "-c", NOTEBOOK]).strip() == b"True"
