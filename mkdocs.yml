@@ -28,7 +28,7 @@ theme:
       toggle: {icon: material/weather-sunny, name: Switch to light mode}
 
 extra_css: [assets/book.css]
-extra_javascript: [assets/slider.js]
+extra_javascript: [assets/book.js]
 
 hooks: [docs/_tools/hook.py]
 watch: [mlbasics]

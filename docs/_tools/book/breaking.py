@@ -69,11 +69,10 @@ def _breaks(parts: list[Element]) -> Iterator[tuple[int, int]]:
             continue
         if part.tag == "mspace" and part.get("width") in _GAPS:
             yield place, CLAUSE
-        elif part.tag == "mo" and part.get("lspace") != "0":
-            if sign in _RELATIONS | _SIGNS:
-                # Alone at the start of a piece, it would lose the space around it.
-                part.set("form", "infix")
-                yield place, RELATION if sign in _RELATIONS else SIGN
+        elif part.text in _RELATIONS | _SIGNS and part.get("lspace") != "0":
+            # Alone at the start of a piece, it would lose the space around it.
+            part.set("form", "infix")
+            yield place, RELATION if sign in _RELATIONS else SIGN
 
 
 def _cut(parts: list[Element], cuts: list[int]) -> list[list[Element]]:

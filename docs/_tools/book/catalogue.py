@@ -4,10 +4,10 @@ import ast
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from mlbasics.oracle import loop_form, tasks_for
 
@@ -19,17 +19,50 @@ TAG = re.compile(rf"\\tag\{{({NUMBER})\}}")
 
 
 @dataclass
+class Module:
+    """A file of the checkout."""
+
+    file: Path
+    lines: list[str]
+    body: list[ast.stmt]
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.file.with_suffix("").parts).removesuffix(".__init__")
+
+    def binding(self, name: str) -> tuple[ast.stmt, ast.alias | None] | None:
+        """Return the statement that binds `name`, and its part of it if an import."""
+        for statement in self.body:
+            match statement:
+                case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+                    for alias in aliases:
+                        if name == (alias.asname or alias.name.partition(".")[0]):
+                            return statement, alias
+                case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
+                    if any(
+                        getattr(part, "id", "") == name for part in ast.walk(target)
+                    ):
+                        return statement, None
+                case _ if getattr(statement, "name", "") == name:
+                    return statement, None
+        return None
+
+
+@dataclass
 class Definition:
     """A function, class or method in a file of the checkout."""
 
     file: Path
+    module: str
     name: str
     node: Node
     lines: list[str]
 
     @property
-    def module(self) -> str:
-        return ".".join(self.file.with_suffix("").parts).removesuffix(".__init__")
+    def rows(self) -> range:
+        """The lines that it takes with its decorators, counted from 0."""
+        first = min(part.lineno for part in [self.node, *self.node.decorator_list])
+        return range(first - 1, self.node.end_lineno or first)
 
     @property
     def path(self) -> str:
@@ -37,15 +70,13 @@ class Definition:
 
     def source(self, docstring: bool = False) -> str:
         """Return the code as it stands in the file, by default less its docstring."""
-        first = min(part.lineno for part in [self.node, *self.node.decorator_list])
-        rows = range(first - 1, self.node.end_lineno or first)
         hidden = range(0)
-        if ast.get_docstring(self.node) and not docstring:
-            text, *body = self.node.body
+        text, *body = self.node.body
+        if body and ast.get_docstring(self.node) and not docstring:
             end = text.end_lineno or text.lineno
-            hidden = range(text.lineno - 1, end + bool(body and not self.lines[end]))
+            hidden = range(text.lineno - 1, end + (not self.lines[end]))
         return textwrap.dedent(
-            "\n".join(self.lines[i] for i in rows if i not in hidden)
+            "\n".join(self.lines[i] for i in self.rows if i not in hidden)
         )
 
 
@@ -61,23 +92,40 @@ class Equation:
     tests: list[Definition] = field(default_factory=list)
     tasks: list[str] = field(default_factory=list)
     loops: str = ""
+    copy: str = ""
 
     @property
     def chapter(self) -> str:
         return self.number.partition(".")[0]
 
+    @property
+    def functions(self) -> list[str]:
+        """The dotted path of its function, or those of its class's methods."""
+        if isinstance(self.code.node, ast.FunctionDef):
+            return [self.code.path]
+        return [f"{self.code.path}.{name}" for name, _ in _walk(self.code.node.body)]
+
+
+class Placement(NamedTuple):
+    """The page that holds an equation, and that page's title."""
+
+    page: str
+    title: str
+
 
 @dataclass
 class Catalogue:
-    """The package's definitions by dotted path, and its equations in order."""
+    """The package's modules and definitions by dotted path; its equations in order."""
 
+    modules: dict[str, Module]
     definitions: dict[str, Definition]
     equations: dict[str, Equation]
 
 
 def read_catalogue(root: Path, report: Report) -> Catalogue:
     """Read the checkout at `root`, and report each equation that breaks a rule."""
-    definitions = {code.path: code for code in _definitions(root, "mlbasics")}
+    modules = {module.name: module for module in _modules(root, "mlbasics")}
+    definitions = {code.path: code for code in _definitions(modules.values())}
     equations: dict[str, Equation] = {}
     for code in definitions.values():
         for equation in _equations(code, report):
@@ -87,7 +135,7 @@ def read_catalogue(root: Path, report: Report) -> Catalogue:
                     f"Equation {equation.number} is defined twice: in "
                     f"{first.code.path} and in {code.path}."
                 )
-    for test in _definitions(root, "tests"):
+    for test in _definitions(_modules(root, "tests")):
         for number in _marks(test.node):
             if number in equations:
                 equations[number].tests.append(test)
@@ -100,16 +148,22 @@ def read_catalogue(root: Path, report: Report) -> Catalogue:
         if not equation.tests and not equation.tasks:
             report(f"Equation {number} has no test and no oracle task.")
     return Catalogue(
-        definitions, {n: equations[n] for n in sorted(equations, key=_key)}
+        modules, definitions, {n: equations[n] for n in sorted(equations, key=_key)}
     )
 
 
-def _definitions(root: Path, folder: str) -> Iterator[Definition]:
+def _modules(root: Path, folder: str) -> Iterator[Module]:
     for file in sorted((root / folder).rglob("*.py")):
         text = file.read_text(encoding="utf-8")
-        lines = text.split("\n")
-        for name, node in _walk(ast.parse(text, file).body):
-            yield Definition(file.relative_to(root), name, node, lines)
+        yield Module(
+            file.relative_to(root), text.split("\n"), ast.parse(text, file).body
+        )
+
+
+def _definitions(modules: Iterable[Module]) -> Iterator[Definition]:
+    for module in modules:
+        for name, node in _walk(module.body):
+            yield Definition(module.file, module.name, name, node, module.lines)
 
 
 def _walk(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, Node]]:

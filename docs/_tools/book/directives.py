@@ -3,24 +3,24 @@
 import itertools
 import re
 
-from book.catalogue import Catalogue, Equation, Report
+from book.catalogue import Catalogue, Equation, Placement, Report
 from book.generated import api_link, check_links, equation_index
-from book.markup import block, fence, outside_fences
+from book.markup import block, element, fence, outside_fences
 from book.sources import source_links
 
 _DIRECTIVE = outside_fences(
     r"^@(?P<name>[a-z]+) *(?P<target>[^\n]*)$"
     r"|^(?P<slashes>/{3,}) exercise(?: \| (?P<title>[^\n]+))?$"
 )
-_EXERCISE = outside_fences(
+EXERCISE = outside_fences(
     r"^(?P<slashes>/{3,}) (?P<kind>exercise|solution)\b(?P<body>(?s:.*?))^(?P=slashes)$"
 )
 
 
 def find_placements(
     texts: dict[str, str], catalogue: Catalogue, report: Report
-) -> dict[str, str]:
-    """Return a link to the page of each equation; each must have exactly one."""
+) -> dict[str, Placement]:
+    """Return the page of each equation; each must have exactly one."""
     pages: dict[str, list[str]] = {number: [] for number in catalogue.equations}
     for path, text in texts.items():
         for match in _DIRECTIVE.finditer(text):
@@ -34,13 +34,13 @@ def find_placements(
             report(f"Equation {number} is placed in no chapter.")
         else:
             title = re.search(r"^# (.+)", texts[paths[0]], re.MULTILINE)
-            placements[number] = f"[{title[1] if title else paths[0]}][eq-{number}]"
+            placements[number] = Placement(paths[0], title[1] if title else paths[0])
     return placements
 
 
 def check_exercises(text: str, report: Report) -> None:
     """Report an exercise with no solution, and a solution whose code is never run."""
-    blocks = [match for match in _EXERCISE.finditer(text) if match["kind"]]
+    blocks = [match for match in EXERCISE.finditer(text) if match["kind"]]
     kinds = [match["kind"] for match in blocks]
     if kinds != ["exercise", "solution"] * (len(kinds) // 2):
         report("Each exercise must be followed by one solution.")
@@ -52,7 +52,7 @@ def check_exercises(text: str, report: Report) -> None:
 
 
 def expand_directives(
-    text: str, catalogue: Catalogue, placements: dict[str, str], report: Report
+    text: str, catalogue: Catalogue, placements: dict[str, Placement], report: Report
 ) -> str:
     """Return `text` with each directive replaced by what it stands for."""
     exercises = itertools.count(1)
@@ -85,7 +85,9 @@ def expand_directives(
 
 def _card(equation: Equation) -> str:
     """Set an equation beside its code, above its links."""
-    number, code = equation.number, fence(equation.code.source())
+    # The theme's copy button prefers `data-copy` to the code that is shown.
+    code = element("div", {"data-copy": equation.copy}, fence(equation.code.source()))
+    number = equation.number
     if equation.loops:
         loops = block("tab | Loops", fence(equation.loops))
         code = f"{block('tab | NumPy', code)}\n\n{loops}"

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 
-from book.markup import block, plain
+from book.markup import address, block, plain
 from mlbasics.plots.style import COLOURS
 
 # In inches. A figure wider than the first is drawn again at the second, for phones.
@@ -76,8 +76,7 @@ class Figures:
         """Save the figure beside the built page; return the attributes that show it."""
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None}, bbox_inches=box)
-        folder = self.page.parent / self.page.stem.removeprefix("index")
-        self.images[f"{folder / stem}.svg"] = svg = image.getvalue()
+        self.images[f"{address(str(self.page))}{stem}.svg"] = svg = image.getvalue()
         points = re.search(rb'width="(.+?)pt" height="(.+?)pt"', svg).groups()
         width, height = (round(float(side) * 110 / 72) for side in points)
         return f'{key}="{stem}.svg" width="{width}" height="{height}"'

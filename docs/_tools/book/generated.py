@@ -7,13 +7,15 @@ from pathlib import Path
 
 from fontTools.ttLib import TTFont
 
-from book.catalogue import Catalogue, Definition, Equation
+from book.catalogue import Catalogue, Definition, Equation, Placement
 from book.markup import block, fence, table
 from book.sources import source_links, source_tables
 
 # The manual describes these two from the user's side.
 _NOT_IN_API = {"commands", "oracle"}
 _BUT_IN_API = {"mlbasics.oracle.checking", "mlbasics.oracle.verdict"}
+# In a search, the chapters come before the reference.
+_API_HEAD = "---\ntitle: {}\nsearch:\n  boost: 0.3\n---"
 
 
 def api_link(code: Definition) -> str:
@@ -29,14 +31,15 @@ def check_links(equation: Equation) -> list[str]:
     return tests + ([f"Oracle: {', '.join(tasks)}"] if tasks else [])
 
 
-def equation_index(catalogue: Catalogue, placements: dict[str, str]) -> str:
+def equation_index(catalogue: Catalogue, placements: dict[str, Placement]) -> str:
     """Return a table of equations for each chapter, then the tables by source."""
     parts = []
+    pages = {n: f"[{place.title}][eq-{n}]" for n, place in placements.items()}
     for chapter, equations in _by_chapter(catalogue):
         rows = [
             (
                 f"[@{equation.number}]",
-                f"{equation.summary}<br>{placements.get(equation.number, '')}",
+                f"{equation.summary}<br>{pages.get(equation.number, '')}",
                 api_link(equation.code),
                 "<br>".join(check_links(equation)),
                 source_links(equation),
@@ -92,7 +95,7 @@ def api_pages(catalogue: Catalogue) -> dict[str, str | bytes]:
             for equation in catalogue.equations.values()
             if equation.code.module == module
         ]
-        parts = pages.setdefault(package, [f"---\ntitle: {package}\n---", heading])
+        parts = pages.setdefault(package, [_API_HEAD.format(package), heading])
         parts.append(_entry(module, filters=filters))
     return {
         f"manual/api/{name}.md": "\n\n".join(parts) for name, parts in pages.items()

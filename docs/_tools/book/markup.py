@@ -1,5 +1,6 @@
 """Read and write the pieces of Markdown that the book is made of."""
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -14,6 +15,11 @@ def outside_fences(pattern: str) -> re.Pattern[str]:
     return re.compile(f"{FENCE}|{pattern}", re.MULTILINE)
 
 
+def address(page: str) -> str:
+    """Return the folder in the site of a page, such as `metric/knn/`."""
+    return re.sub(r"(^|/)index/$", r"\1", f"{page.removesuffix('.md')}/")
+
+
 def fence(code: str, info: str = "python") -> str:
     """Return a fenced block, whatever backticks `code` holds."""
     ticks = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
@@ -25,6 +31,12 @@ def block(opening: str, *parts: str) -> str:
     body = "\n\n".join(parts)
     slashes = "/" + max(["/////", *re.findall("^/+", body, re.MULTILINE)], key=len)
     return f"{slashes} {opening}\n\n{body}\n\n{slashes}"
+
+
+def element(tag: str, attributes: dict[str, str], *parts: str) -> str:
+    """Return a block that becomes an HTML element around some Markdown."""
+    options = json.dumps(attributes, ensure_ascii=False)
+    return block(f"html | {tag}\n    attrs: {options}", *parts)
 
 
 def shown(value: object, spec: str) -> str:

@@ -24,26 +24,33 @@ def _link(number: str) -> str:
     return f'<autoref identifier="eq-{number}">({number})</autoref>'
 
 
+def displayed(latex: str, report: Report = lambda fault: None) -> str:
+    """Return the HTML of a displayed formula, with its number if it has a tag."""
+    rows = breaking.display(_mathml(latex, "$$", report))
+    number = "".join(map(_link, TAG.findall(latex)))
+    return f'<span class="display"><span>{rows}</span>{number}</span>'
+
+
+def _mathml(latex: str, dollars: str, report: Report) -> str:
+    try:
+        markup = _convert(TAG.sub("", latex), displaystyle=dollars == "$$")
+    except LatexError as error:
+        report(f"Bad TeX in {dollars}{latex}{dollars}: {error}")
+        markup = f"<math><mtext>{html.escape(latex)}</mtext></math>"
+    return re.sub("<mo(?=>[′″])", '<mo class="prime"', markup)
+
+
 class _Formula(InlineProcessor):
     def __init__(self, md: Markdown, report: Report) -> None:
         super().__init__(_FORMULA, md)
         self.report = report
 
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:
-        latex = m["display"] or m["inline"]
-        try:
-            markup = _convert(TAG.sub("", latex), displaystyle=bool(m["display"]))
-        except LatexError as error:
-            self.report(f"Bad TeX in {m[0]}: {error}")
-            markup = f"<math><mtext>{html.escape(latex)}</mtext></math>"
-        markup = re.sub("<mo(?=>[′″])", '<mo class="prime"', markup)
         if m["display"]:
-            number = "".join(map(_link, TAG.findall(latex)))
-            rows = breaking.display(markup)
-            markup = f'<span class="display"><span>{rows}</span>{number}</span>'
+            markup = displayed(m["display"], self.report)
         else:
             # Punctuation goes inside, or a line could break before it.
-            pieces = breaking.inline(markup)
+            pieces = breaking.inline(_mathml(m["inline"], "$", self.report))
             pieces[-1] += m["stop"]
             markup = "<wbr>".join(f'<span class="maths">{p}</span>' for p in pieces)
         return self.md.htmlStash.store(markup), m.start(), m.end()

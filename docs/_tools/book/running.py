@@ -13,6 +13,7 @@ import tempfile
 import textwrap
 import traceback
 import warnings
+from collections.abc import Collection, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from book.figures import Figures
 from book.markup import block, fence, outside_fences, shown, table
+from book.recording import Call, Recorder
 
 _VALUE = re.compile(r"\{\{ (?P<value>[^\n]+?) \}\}")
 _FIELD = re.compile(r"""^(.+?)(?::([^:()\[\]{}'"]*))?$""")
@@ -29,22 +31,32 @@ _LIVE = outside_fences(
     r"^(?P<slashes>/{3,}) (?P<kind>figure|slider)(?: start=(?P<start>\d+))?"
     r"(?P<alt>[^\n]*)\n(?P<caption>(?s:.*?))^(?P=slashes)$|" + _VALUE.pattern
 )
-_PROGRAMS = {"python": [], "mlbasics": ["-m", "mlbasics"], "pytest": ["-m", "pytest"]}
+PROGRAMS = {"python": [], "mlbasics": ["-m", "mlbasics"], "pytest": ["-m", "pytest"]}
 
 
 @dataclass
 class Result:
-    """A page after its code has run."""
+    """A page after its code has run.
+
+    `text` has the code's output and the figures. `source` has only the values of the
+    double braces: its blocks are as they were written. `files` are those that the code
+    read under docs/.
+    """
 
     text: str
+    source: str = ""
     images: dict[str, bytes] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
+    calls: dict[str, Call] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
 
 
 _finished: dict[tuple[str, str, float], Result] = {}
 
 
-def run_pages(root: Path, texts: dict[str, str]) -> dict[str, Result]:
+def run_pages(
+    root: Path, texts: dict[str, str], formulas: Collection[str]
+) -> dict[str, Result]:
     """Run the pages side by side. `mkdocs serve` reruns only those that changed."""
     library = max(file.stat().st_mtime for file in root.glob("mlbasics/**/*.py"))
     with ProcessPoolExecutor(
@@ -54,20 +66,50 @@ def run_pages(root: Path, texts: dict[str, str]) -> dict[str, Result]:
         initargs=(str(Path(__file__).parents[1]),),
     ) as pool:
         jobs = {
-            path: pool.submit(run_page, root / "docs", path, text)
+            path: pool.submit(run_page, root / "docs", path, text, formulas)
             for path, text in texts.items()
             if _LIVE.search(text) and (path, text, library) not in _finished
         }
         for path, job in jobs.items():
             _finished[path, texts[path], library] = job.result()
     return {
-        path: _finished.get((path, text, library), Result(text))
+        path: _finished.get((path, text, library), Result(text, text))
         for path, text in texts.items()
     }
 
 
-def run_page(docs: Path, path: str, text: str) -> Result:
-    """Run one page in an empty folder of its own, and stop at its first fault."""
+def run_page(
+    docs: Path, path: str, text: str, formulas: Collection[str] = ()
+) -> Result:
+    """Run one page, then its visible code alone; stop at the first fault.
+
+    The calls of `formulas`, which are dotted paths, are recorded on the way.
+    """
+    recorder, stage = Recorder(formulas), ""
+    try:
+        with _workplace(path) as figures:
+            page = _Page(docs / path, figures, recorder)
+            page.names.update(table=table, DOCS=docs)
+            expanded = _LIVE.sub(page.expand, text)
+            figures.check_all_placed()
+        source = _LIVE.sub(lambda match: page.sources.pop(0), text)
+        result = Result(expanded, source, figures.images, calls=recorder.calls)
+        result.files = recorder.files_under(docs)
+        stage = "the visible code, run alone, fails at "
+        with _workplace(path) as figures:
+            page = _Page(docs / path, figures, recorder)
+            for match in _visible_code(text):
+                page.expand(match)
+    except (Exception, SystemExit) as error:
+        fault = f"{stage}line {page.line}: {_explain(error)}"
+        text = f"# {path}\n\n{fence(fault, 'text')}"
+        return Result(text, faults=[fault], calls=recorder.calls)
+    return result
+
+
+@contextlib.contextmanager
+def _workplace(path: str) -> Iterator[Figures]:
+    """Work in an empty folder, on one thread, with warnings as errors."""
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
@@ -77,27 +119,31 @@ def run_page(docs: Path, path: str, text: str) -> Result:
     ):
         warnings.simplefilter("error", UserWarning)
         warnings.simplefilter("error", RuntimeWarning)
-        page = _Page(docs, path, figures)
-        try:
-            text = _LIVE.sub(page.expand, text)
-            figures.check_all_placed()
-        except (Exception, SystemExit) as error:
-            fault = f"line {page.line}: {_explain(error)}"
-            return Result(f"# {path}\n\n{fence(fault, 'text')}", faults=[fault])
-    return Result(text, figures.images)
+        yield figures
+
+
+def _visible_code(text: str) -> list[re.Match[str]]:
+    """Return the blocks that a reader sees, up to the last that is Python to run."""
+    blocks = [
+        m for m in _LIVE.finditer(text) if m["info"] and m["info"] != "python hide"
+    ]
+    while blocks and blocks[-1]["info"] not in ("python run", "python fold"):
+        blocks.pop()
+    return blocks
 
 
 class _Page:
-    def __init__(self, docs: Path, path: str, figures: Figures) -> None:
-        self.file, self.figures, self.line = docs / path, figures, 1
+    def __init__(self, file: Path, figures: Figures, recorder: Recorder) -> None:
+        self.file, self.figures, self.recorder, self.line = file, figures, recorder, 1
+        self.sources: list[str] = []
         # A real module, so that a page can define dataclasses and pickle its models.
         sys.modules["page"] = ModuleType("page")
         self.names = vars(sys.modules["page"])
-        self.names.update(table=table, DOCS=docs)
 
     def expand(self, match: re.Match[str]) -> str:
         self.line = match.string.count("\n", 0, match.start()) + 1
         if match["ticks"]:
+            self.sources.append(match[0])
             code = textwrap.dedent(match["code"])
             parts = self._fence(match["info"].split(), code)
             if parts is None:
@@ -106,8 +152,11 @@ class _Page:
         if match["kind"]:
             alt = _VALUE.sub(self._value, match["alt"]).strip(" |")
             caption = _VALUE.sub(self._value, match["caption"]).strip()
-            return self.figures.place(match["kind"], alt, caption, match["start"])
-        return self._value(match)
+            figure = self.figures.place(match["kind"], alt, caption, match["start"])
+            self.sources.append(f"**Figure {self.figures.count}.** {caption}")
+            return figure
+        self.sources.append(self._value(match))
+        return self.sources[-1]
 
     def _value(self, match: re.Match[str]) -> str:
         expression, spec = _FIELD.findall(match["value"])[0]
@@ -138,7 +187,10 @@ class _Page:
     def _execute(self, code: str) -> list[str]:
         # The blank lines make a traceback give the line of the Markdown file.
         program = compile("\n" * self.line + code, self.file, "exec")
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
+        with (
+            contextlib.redirect_stdout(io.StringIO()) as printed,
+            self.recorder.listening(),
+        ):
             exec(program, self.names)
         output = printed.getvalue()
         return [fence(output, "{ .text .output .no-copy }")] if output.strip() else []
@@ -147,10 +199,10 @@ class _Page:
 def _command(line: str, fails: bool) -> str:
     """Run a line such as `$ mlbasics check mine.py`; return it with its output."""
     program, *arguments = shlex.split(line.removeprefix("$ "))
-    if program not in _PROGRAMS:
-        raise ValueError(f"A page may run {list(_PROGRAMS)}, not {program!r}.")
+    if program not in PROGRAMS:
+        raise ValueError(f"A page may run {list(PROGRAMS)}, not {program!r}.")
     done = subprocess.run(
-        [sys.executable, *_PROGRAMS[program], *arguments],
+        [sys.executable, *PROGRAMS[program], *arguments],
         capture_output=True,
         encoding="utf-8",
         env=os.environ | {"PYTHONUTF8": "1", "COLUMNS": "88"},

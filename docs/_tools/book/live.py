@@ -1,0 +1,118 @@
+"""Give the pages their playgrounds and their editors, and the site what these load."""
+
+import html
+import json
+import re
+from pathlib import PurePosixPath
+
+from book import runtime
+from book.catalogue import Catalogue, Equation
+from book.directives import EXERCISE
+from book.markup import outside_fences
+from book.maths import displayed
+from mlbasics.oracle import TASKS
+
+# How the playground opens on the pages of a chapter, and on some single pages.
+_CHAPTERS = {
+    "metric": {"family": "metric", "sample": "Moons"},
+    "linear": {"family": "linear", "sample": "Two clouds"},
+    "boosting": {"family": "boosting", "sample": "Moons"},
+    "rotations": {
+        "family": "boosting",
+        "sample": "Diagonal",
+        "settings": {"rotation": "random"},
+    },
+}
+_PAGES = {
+    "metric/variants.md": {"settings": {"weights": "geometric", "k": 15}},
+    "metric/parzen.md": {"method": "Parzen window"},
+    "metric/variable-parzen.md": {"method": "Variable window"},
+    "metric/potentials.md": {"method": "Potentials"},
+    "metric/margins.md": {"method": "Prototypes", "sample": "Three clouds"},
+    "metric/prototypes.md": {"method": "Prototypes"},
+    "linear/many-classes.md": {"sample": "Three clouds"},
+    "linear/penalties.md": {"settings": {"penalty": "l2"}},
+    "linear/shaking.md": {
+        "sample": "Outliers",
+        "settings": {"loss": "sigmoid", "shakes": 2},
+    },
+}
+_INVITATION = (
+    "<strong>Playground.</strong> Click to add a point, drag to move one, and edit the "
+    "formulas. The library itself draws the picture, in your browser."
+)
+_ABSENT = "This copy of the book was built without its playgrounds."
+_SECTION = outside_fences(r"^## ")
+_CHECK = re.compile(r"^ *\$ mlbasics check (\S+\.py)((?: --task \w+)+)", re.MULTILINE)
+
+
+def add_playground(path: str, text: str, python: bool) -> str:
+    """Put the chapter's playground before the first section of a page.
+
+    It opens at the first of the page's equations that it offers.
+    """
+    if not (preset := _CHAPTERS.get(PurePosixPath(path).parent.name)):
+        return text
+    equations = re.findall(r"^@equation (.+)", text, re.MULTILINE)
+    preset = json.dumps(preset | _PAGES.get(path, {}) | {"equations": equations})
+    button = '<button type="button" class="main">Open (loads Python)</button>'
+    inner = f"<span>{_INVITATION}</span>{button}" if python else _ABSENT
+    markup = (
+        f'<div class="playground" id="playground" data-preset="{html.escape(preset)}" '
+        f'data-search-exclude><div class="invitation">{inner}</div></div>'
+    )
+    starts = (match.start() for match in _SECTION.finditer(text) if not match["ticks"])
+    place = next(starts, len(text))
+    return f"{text[:place]}\n\n{markup}\n\n{text[place:]}"
+
+
+def add_editors(text: str) -> str:
+    """Give an editor to each exercise whose solution is checked by the oracle."""
+    blocks = [match for match in EXERCISE.finditer(text) if match["kind"]]
+    for exercise, solution in reversed([*zip(blocks[::2], blocks[1::2], strict=False)]):
+        if check := _CHECK.search(solution["body"]):
+            tasks = check[2].split()[1::2]
+            stubs = [
+                f"def {TASKS[task].signature}:\n    raise NotImplementedError\n"
+                for task in tasks
+            ]
+            starter = html.escape(
+                "\n\n".join(["import numpy as np\n", *stubs])
+            ).replace("\n", "&#10;")
+            markup = (
+                f'<div class="workbench" data-file="{check[1]}" '
+                f'data-tasks="{" ".join(tasks)}" data-starter="{starter}"></div>'
+            )
+            place = exercise.end("body")
+            text = f"{text[:place]}\n{markup}\n\n{text[place:]}"
+    return text
+
+
+def python_files(
+    packages: dict[str, bytes], wheel: str, size: int, catalogue: Catalogue
+) -> dict[str, str | bytes]:
+    """Return all that the pages load to run Python, but for the library's `wheel`."""
+    files = packages | {"browser.zip": runtime.browser_package()}
+    fetched = [
+        name for name in files if name.endswith((".whl", ".zip", ".wasm", "lock.json"))
+    ]
+    archives = [wheel, *(name for name in fetched if "/" not in name)]
+    total = size + sum(len(files[name]) for name in fetched)
+    formulas = {
+        number: _editable(equation, catalogue)
+        for number, equation in catalogue.equations.items()
+    }
+    return files | {
+        "python.json": json.dumps({"archives": archives, "bytes": total}),
+        "formulas.json": json.dumps(formulas, ensure_ascii=False),
+    }
+
+
+def _editable(equation: Equation, catalogue: Catalogue) -> dict[str, str]:
+    """Describe an equation to the playground. A method is edited with its class."""
+    path = f"{equation.code.module}.{equation.code.name.partition('.')[0]}"
+    return {
+        "path": path,
+        "source": catalogue.definitions[path].source() + "\n",
+        "html": displayed(equation.latex),
+    }
