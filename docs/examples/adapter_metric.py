@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from mlbasics.metric import potential, prototypes
+from mlbasics import loo_k
+from mlbasics.metric import potentials, prototypes
 from mlbasics.metric.class_mean import ClassMeanDistanceClassifier
+from mlbasics.metric.distances import Minkowski
 from mlbasics.metric.knn import KNNClassifier
-from mlbasics.metric.loo import loo_k
 from mlbasics.metric.parzen import ParzenClassifier, VariableParzenClassifier
-from mlbasics.search.distances import Minkowski
 
-potential_charges = potential.potential_charges
+potential_charges = potentials.potential_charges
 
 
 def minkowski_table(X, U, p):
@@ -44,7 +44,7 @@ def variable_parzen_scores(X, y, U, k, kernel):
 
 
 def charged_scores(X, y, U, charges, h, kernel):
-    model = potential.PotentialClassifier(h=h, kernel=kernel).partial_fit(X, y)
+    model = potentials.PotentialClassifier(h=h, kernel=kernel).partial_fit(X, y)
     model.charges_ = charges
     return model.gamma(U)
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from mlbasics.core.arrays import Floats
 from mlbasics.core.parameters import resolve
-from mlbasics.metric.settings import check_weights, for_arrays
+from mlbasics.metric.checks import check_weights, for_arrays
 
-KernelFunction: TypeAlias = Callable[[Floats], Floats]
+Kernel: TypeAlias = Callable[[Floats], Floats]
 
 
 def rectangular(z: Floats) -> Floats:
@@ -53,7 +53,7 @@ def quartic(z: Floats) -> Floats:
 
     Source: not in the thesis.
     """
-    return epanechnikov(z) ** 2
+    return np.maximum(1 - z**2, 0.0) ** 2
 
 
 def gaussian(z: Floats) -> Floats:
@@ -66,54 +66,67 @@ def gaussian(z: Floats) -> Floats:
     return np.exp(-0.5 * z**2)
 
 
-KERNELS: dict[str, KernelFunction] = {
-    "rectangular": rectangular,
-    "triangular": triangular,
-    "epanechnikov": epanechnikov,
-    "quartic": quartic,
-    "gaussian": gaussian,
-}
+KERNELS = ("rectangular", "triangular", "epanechnikov", "quartic", "gaussian")
 
 FAINT = 1e-150
 """Where Γ is below this, Gaussian weights are taken relative to the greatest."""
 
 
-def relative_gaussian(z: Floats, least: Floats) -> Floats:
-    """Return K(z) / K(least), which is exact where both underflow to 0."""
-    z, least = np.minimum(z, 1e150), np.minimum(least, 1e150)
-    return np.where(z < 1e150, np.exp(-0.5 * (z - least) * (z + least)), 0.0)
+def resolve_kernel(kernel: str | Kernel) -> Kernel:
+    """Return the checked function that the parameter `kernel` stands for."""
+    named: dict[str, Kernel] = {name: globals()[name] for name in KERNELS}
+    K = resolve("kernel", kernel, named, "a function of z")
+    z = np.array([0, 0.25, 0.5, 0.75, 1, np.nextafter(1, 2), 1.5, 2, 4, 8])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        K = K if K in named.values() else for_arrays(K, None, z)
+        weights = check_weights("kernel", K(z), z.shape)
+    if weights[0] == 0 or (np.diff(weights) > 1e-12 * weights[0]).any():
+        raise ValueError("kernel must be above 0 at z = 0 and must not increase.")
+    return K
 
 
 @dataclass(frozen=True)
-class Kernel:
-    """A checked kernel.
+class Shape:
+    """What a trial shows about a weight of width h, and so what a search may assume.
 
     Attributes:
-        function: K(z), for arrays.
-        reach: The z beyond which K is 0: 1 for a finite kernel, else infinity.
+        finite: The weight is 0 beyond h, so farther objects need no measuring.
+        flat: It is also constant up to h, so nearer objects need none either.
+        sharp: It jumps at h, so there the last digit of a distance matters.
+        gaussian: It falls as e^(−cz²) does, so `beyond_nearest` only rescales it.
     """
 
-    function: KernelFunction
-    reach: float
+    finite: bool
+    flat: bool
+    sharp: bool
+    gaussian: bool
 
     @classmethod
-    def resolve(cls, kernel: str | KernelFunction) -> Self:
-        """Take a kernel's name, or the user's own function of z."""
-        function = resolve("kernel", kernel, KERNELS, "a function of z")
-        z = np.array([0, 0.25, 0.5, 0.75, 1, np.nextafter(1, 2), 1.5, 2, 4, 8])
-        with np.errstate(divide="ignore", invalid="ignore"):
-            if function not in KERNELS.values():
-                function = for_arrays(function, None, z)
-            K = check_weights("kernel", function(z), z.shape)
-        if K[0] == 0 or (np.diff(K) > 1e-12 * K[0]).any():
-            raise ValueError("kernel must be above 0 at z = 0 and must not increase.")
-        # A kernel does not increase, so if it is 0 just beyond 1 it stays 0.
-        return cls(function, 1.0 if K[z > 1][0] == 0 else np.inf)
+    @np.errstate(all="ignore")
+    def of(cls, weight: Callable[[Floats, float], Floats]) -> Self:
+        """Try `weight(rho, h)` for a narrow, a middling and a wide window."""
+        z = np.array(
+            [0, 0.1, 0.3, 0.6, 0.8, 0.95, 1, 1 + 1e-9, 1.1, 1.5, 2, 4, 10, 1e3]
+        )
+        w = np.array([np.ravel(weight(z[None] * h, h)) for h in (2**-20, 1.0, 2**20)])
+        finite, top = not w[:, z > 1].any(), w[:, :1]
+        bell = top * (w[:, z == 1] / top) ** z**2
+        return cls(
+            finite,
+            flat=finite and bool((w[:, z <= 1] == top).all()),
+            sharp=finite and bool(w[:, z == 1].any()),
+            gaussian=not finite
+            and np.allclose(w, bell, rtol=1e-9, atol=1e-300)
+            and bool((w[:, z == 10] < 1e-20 * top).all()),
+        )
 
-    @property
-    def finite(self) -> bool:
-        """Whether K is 0 outside the window."""
-        return self.reach == 1
 
-    def __call__(self, z: Floats) -> Floats:
-        return check_weights("kernel", self.function(z), z.shape)
+@np.errstate(invalid="ignore", over="ignore")
+def beyond_nearest(rho: Floats) -> Floats:
+    """Subtract from each squared distance that of the query's nearest object.
+
+    This divides all of the query's Gaussian weights by the greatest, without underflow.
+    """
+    least = rho.min(axis=1, keepdims=True)
+    beyond = np.sqrt(rho - least) * np.sqrt(rho + least)
+    return np.where(least < np.inf, beyond, np.inf)

@@ -1,167 +1,133 @@
-"""Choose k or h by leave-one-out. One search serves every value."""
+"""Choose k or h by leave-one-out: each object is classified by all the others.
 
-from collections.abc import Callable
+Leaving an object out changes no distance among the rest. So one search, with each
+object struck from its own list of neighbours, serves every value of k or h.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
-from mlbasics.metric.classifier import Weight, gamma, nearest_neighbour, vote
-from mlbasics.metric.curve import Curve
-from mlbasics.metric.kernels import Kernel, KernelFunction
-from mlbasics.metric.settings import check_k, index_sample
-from mlbasics.metric.ties import best_class, class_shares
-from mlbasics.metric.weights import (
-    RankWeights,
-    RankWeightsLike,
-    knn_weight,
-    resolve_rank_weights,
-)
-from mlbasics.metric.widths import candidate_widths, check_widths
-from mlbasics.metric.windows import narrowing_scores
-from mlbasics.search.distances import Metric
-from mlbasics.search.index import Index, Rows
-from mlbasics.search.neighbours import Neighbours, Queries, Window
+from mlbasics.core.arrays import Floats, Ints
+from mlbasics.fast.neighbours.index import Answers, Queries
+from mlbasics.metric.classifier import Weight, level, ranks_needed, vote
+from mlbasics.metric.neighbours import Sample
+
+EMPTY = -1
+"""The answer where no neighbour has any weight."""
 
 
-def leave_one_out(
-    sample: Index,
-    classify: Callable[[Queries], tuple[Rows, Rows]],
-    parameter: str,
-    values: Rows,
-) -> Curve:
-    r"""Classify each object by all the others, and count the errors for each value.
+def loo_errors(answers: NDArray[Any], y: Ints) -> Ints:
+    r"""Count for each k the objects that the others misclassify.
 
     $$ \mathrm{LOO}(k, X^\ell) = \sum_{i=1}^{\ell}
     \bigl[a(x_i;\, X^\ell \setminus \{x_i\},\, k) \ne y_i\bigr] \to \min_k
     \tag{2.5} $$
 
+    `answers` has a row for each object $x_i$ and a column for each k.
+
     Source: thesis §2.2.
     """
-    answers, empty = classify(sample.left_out())  # each of shape (ℓ, values)
-    wrong = answers != sample.y[:, None]
-    return Curve(
-        parameter,
-        values,
-        errors=wrong.sum(axis=0),
-        empty=empty.sum(axis=0),
-        strict_errors=(wrong | empty).sum(axis=0),
-        size=len(sample),
+    errors: Ints = np.sum(answers != y[:, None], axis=0)
+    return errors
+
+
+def answers_from(Gamma: Floats) -> Answers:
+    """Return a(x_i) from scores of shape (m, values, classes), or EMPTY."""
+    Gamma = level(Gamma)
+    return np.where(Gamma.any(axis=-1), Gamma.argmax(axis=-1), EMPTY).astype(np.int32)
+
+
+def gamma_for_each(
+    weights: Sequence[Weight], ranks: Sequence[int], rho: Floats, Y: Floats
+) -> Floats:
+    """Let the same neighbours vote with each weight, as far as its ranks go."""
+    votes = [vote(w, rho[:, :k], Y[:, :k]) for w, k in zip(weights, ranks, strict=True)]
+    return np.stack(votes, axis=1)
+
+
+def running_gamma(weight: Weight, rho: Floats, Y: Floats) -> Floats:
+    """Return Γ for k = 1, 2, … at once: each is the last, and one more vote."""
+    w = weight(np.arange(1, rho.shape[1] + 1), rho)
+    return np.cumsum(w[..., None] * Y, axis=1)
+
+
+def answers_for_each_k(
+    sample: Sample, queries: Queries, weights: Sequence[Weight], spare: int = 0
+) -> Answers:
+    """Return the answers of the weights for k = 1, 2, …, of shape (m, max_k).
+
+    `spare` is the number of neighbours after the k-th that a weight looks at.
+    """
+    max_k, size = len(weights), len(sample)
+    most = max(ranks_needed(weights[k - 1], k + spare, size) for k in (1, max_k))
+    ranks = [k + spare if most == max_k + spare else most for k in range(1, max_k + 1)]
+    # The running sum serves if, on a made-up query, it gives what each weight gives.
+    trial = np.sqrt(np.arange(1, most + 1))[None], np.arange(1.0, 2 * most + 1) % 7
+    rho, Y = trial[0], trial[1].reshape(1, most, 2)
+    if most == max_k and np.allclose(
+        gamma_for_each(weights, ranks, rho, Y),
+        running_gamma(weights[-1], rho, Y),
+        1e-12,
+        0,
+    ):
+        return sample.nearest(
+            queries,
+            most,
+            lambda rho, Y: answers_from(running_gamma(weights[-1], rho, Y)),
+        )
+    return sample.nearest(
+        queries,
+        most,
+        lambda rho, Y: answers_from(gamma_for_each(weights, ranks, rho, Y)),
     )
 
 
-def loo_k(
-    X: ArrayLike,
-    y: ArrayLike,
-    max_k: int | None = None,
-    *,
-    rank_weights: RankWeightsLike = None,
-    metric: str | Metric = "euclidean",
-    ties: str = "share",
-    search: str = "auto",
-) -> Curve:
-    """Return the leave-one-out errors of `KNNClassifier` for k = 1, …, `max_k`.
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """How many training objects are misclassified by the others, for each value.
 
-    `max_k` is by default 50, or ℓ − 1 if that is less. The other arguments are the
-    classifier's.
-    """
-    index = index_sample(X, y, metric, search, ties)
-    max_k = largest_k(max_k, len(index) - 1)
-    return knn_curve(index, max_k, resolve_rank_weights(rank_weights, max_k))
-
-
-def loo_h(
-    X: ArrayLike,
-    y: ArrayLike,
-    widths: ArrayLike | None = None,
-    *,
-    kernel: str | KernelFunction = "epanechnikov",
-    metric: str | Metric = "euclidean",
-    search: str = "auto",
-) -> Curve:
-    """Return the leave-one-out errors of `ParzenClassifier` for each of `widths`.
-
-    By default the widths come from the distances between neighbours. The other
-    arguments are the classifier's.
-    """
-    index = index_sample(X, y, metric, search)
-    return width_curve(index, widths, Kernel.resolve(kernel))
-
-
-def largest_k(max_k: int | None, most: int) -> int:
-    """Return the largest k to try, given the most that the sample allows."""
-    return check_k(max(min(50, most), 1) if max_k is None else max_k, most, "max_k")
-
-
-def knn_curve(index: Index, max_k: int, w: RankWeights | None) -> Curve:
-    """Count the errors of k nearest neighbours, with the rank weights `w` if any."""
-    if w is not None:
-        return rank_curve(index, max_k, lambda k: (knn_weight(k, w), nearest_neighbour))
-
-    def answers(neighbours: Neighbours) -> Rows:
-        # Γ for k neighbours is Γ for k − 1 and one more vote.
-        votes = (shares.cumsum(axis=2) for shares in class_shares(neighbours))
-        return np.concatenate([best_class(part, axis=0) for part in votes])
-
-    def classify(objects: Queries) -> tuple[Rows, Rows]:
-        found = index.nearest(objects, max_k, answers)
-        return found, np.zeros(found.shape, dtype=bool)
-
-    return leave_one_out(index, classify, "k", np.arange(1, max_k + 1))
-
-
-def rank_curve(
-    index: Index,
-    max_k: int,
-    weights: Callable[[int], tuple[Weight, Weight]],
-    spare: int = 0,
-) -> Curve:
-    """Count the errors of any family of weights.
-
-    Args:
-        index: The training sample.
-        max_k: The largest k to try.
-        weights: Gives for each k the weight, and the weight for an empty window.
-        spare: How many neighbours after the k-th the weight looks at.
+    Attributes:
+        parameter: `"k"` or `"h"`.
+        values: The values that were tried.
+        errors: The errors [@2.5], as refitting without each object would count them.
+        empty: How many objects had no weight in their window.
+        strict_errors: The errors if every empty window counts as one.
+        size: The number of objects, ℓ.
     """
 
-    def outcome(neighbours: Neighbours, k: int) -> Rows:
-        """Return two columns: each query's answer, and whether its window is empty."""
-        weight, otherwise = weights(k)
-        scores = gamma(neighbours, weight)
-        if (empty := ~scores.any(axis=1)).any():
-            scores[empty] = gamma(neighbours, otherwise)[empty]
-        return np.column_stack([best_class(scores), empty])
+    parameter: str
+    values: NDArray[Any]
+    errors: Ints
+    empty: Ints
+    strict_errors: Ints
+    size: int
 
-    def outcomes(neighbours: Neighbours) -> Rows:
-        ks = range(1, max_k + 1)
-        return np.dstack([outcome(neighbours.first(k + spare), k) for k in ks])
-
-    def classify(objects: Queries) -> tuple[Rows, Rows]:
-        found = index.nearest(objects, max_k + spare, outcomes)
-        return found[:, 0], found[:, 1] > 0
-
-    return leave_one_out(index, classify, "k", np.arange(1, max_k + 1))
+    @property
+    def best(self) -> Any:
+        """The value with the fewest errors; among equals, the first."""
+        return self.values[self.errors.argmin()].item()
 
 
-def width_curve(index: Index, widths: ArrayLike | None, K: Kernel) -> Curve:
-    """Count the errors of a Parzen window of each width."""
-    if widths is None:
-        widths = candidate_widths(index, K)
-    hs = check_widths("widths", widths)
-    widest_first = np.argsort(-hs)
+def loo_curve(
+    parameter: str,
+    values: NDArray[Any],
+    answers: Answers,
+    y: Ints,
+    if_empty: Callable[[Ints], Answers],
+) -> Curve:
+    """Count the errors; `if_empty(rows)` answers for objects with an empty window."""
+    empty, strict_errors = answers == EMPTY, loo_errors(answers, y)
+    if (rows := np.flatnonzero(empty.any(axis=1))).size:
+        answers[rows] = np.where(empty[rows], if_empty(rows), answers[rows])
+    errors = loo_errors(answers, y)
+    return Curve(parameter, values, errors, empty.sum(axis=0), strict_errors, len(y))
 
-    def outcomes(window: Window) -> Rows:
-        """Return the answers and the empty windows, in the shape (m, 2, widths)."""
-        scores = np.stack(list(narrowing_scores(window, hs[widest_first], K)), axis=1)
-        found = np.stack([best_class(scores), ~scores.any(axis=2)], axis=1)
-        return found[:, :, np.argsort(widest_first)]
 
-    def classify(objects: Queries) -> tuple[Rows, Rows]:
-        found = index.within(objects, float(hs.max()) * K.reach, outcomes)
-        answers, empty = found[:, 0], found[:, 1] > 0
-        if (lonely := np.flatnonzero(empty.any(axis=1))).size:
-            nearest = best_class(vote(index, objects[lonely], nearest_neighbour, 1))
-            answers[lonely] = np.where(empty[lonely], nearest[:, None], answers[lonely])
-        return answers, empty
-
-    return leave_one_out(index, classify, "h", hs)
+def __getattr__(name: str) -> Any:
+    if name != "loo_k":
+        raise AttributeError(name)
+    return __import__("mlbasics").loo_k

@@ -1,18 +1,23 @@
 """Sort the training objects by their margins, and keep only those that matter."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mlbasics.core import margins as core
 from mlbasics.core.arrays import Floats, Ints, Labels
 from mlbasics.core.checks import check_features
 from mlbasics.core.estimator import clone
 from mlbasics.core.parameters import check_number
-from mlbasics.metric.base import NeighbourClassifier
+from mlbasics.fast.neighbours.growing import NearestSoFar
+from mlbasics.fast.neighbours.index import Progress, Queries
+from mlbasics.metric.classifier import NeighbourClassifier, RankVote, level, vote
 from mlbasics.metric.knn import KNNClassifier
-from mlbasics.metric.potential import PotentialClassifier
-from mlbasics.metric.selection import Selection
+from mlbasics.metric.parzen import ParzenClassifier
+from mlbasics.metric.potentials import PotentialClassifier
 
 OBJECT_TYPES = ("noise", "misclassified", "borderline", "uninformative", "prototype")
 """The five types, from the least margin to the greatest."""
@@ -46,7 +51,7 @@ def object_types(
     border: float | None = None,
     prototype: float | None = None,
 ) -> Labels:
-    """Return the type of each object, one of `OBJECT_TYPES`.
+    """Return the type [@2.13] of each object, one of `OBJECT_TYPES`.
 
     The thresholds are sizes of margins, so all are positive. Their defaults are shares
     of a large margin, the upper quartile of |M|.
@@ -70,24 +75,39 @@ def object_types(
     )
 
 
-def select_prototypes(selection: Selection, noise: float, few: float) -> None:
+def select_prototypes(
+    M: Floats,
+    y: Ints,
+    margins_against: Callable[[list[int]], Floats],
+    noise: float,
+    few: float,
+) -> tuple[list[int], list[int]]:
     r"""STOLP: drop the noise, then add the worst-served object until errors are few.
 
     $$ \begin{aligned}
-    & X' := \{ x_i : M(x_i;\, X^\ell \setminus \{x_i\}) \ge -\delta_{\text{noise}} \} \\
-    & \Omega := \{ \text{the object of greatest margin in each class} \} \\
-    & \textbf{while } |\{ x \in X' \setminus \Omega : M(x;\, \Omega) \le 0 \}|
-    > \ell_0 \\
-    & \quad \Omega := \Omega \cup \bigl\{ \operatorname*{argmin}_{x \in X' \setminus
-    \Omega} M(x;\, \Omega) \bigr\}
+    & X' := \{ x_i : M_i \ge -\delta_{\text{noise}} \} \\
+    & \Omega := \{ \text{each class's greatest } M_i \} \\
+    & \textbf{repeat} \\
+    & \quad E := \{ x \in X' \setminus \Omega : M(x;\, \Omega) \le 0 \} \\
+    & \quad \textbf{if } |E| \le \ell_0 \textbf{ then stop} \\
+    & \quad \text{add to } \Omega \text{ the } x \in E \text{ of least } M
     \end{aligned} \tag{2.14} $$
 
-    Source: thesis §2.5 gives the idea; the algorithm is not in the thesis.
+    `M` holds the margins $M_i$ with each object left out. `margins_against(omega)`
+    returns every object's margin $M(x;\, \Omega)$ when only the objects `omega` vote.
+
+    Source: not in the thesis, whose §2.5 gives the idea.
     """
-    selection.drop(selection.loo_margins < -noise)
-    selection.add(selection.best_of_each_class())
-    while selection.errors[-1] > few:
-        selection.add(selection.least_margin())
+    rest = -noise <= M
+    omega = [int(np.flatnonzero(y == c)[M[y == c].argmax()]) for c in np.unique(y)]
+    rest[omega], errors = False, []
+    while True:
+        M_omega = np.where(rest, margins_against(omega), np.inf)
+        errors.append(int(np.count_nonzero(M_omega <= 0)))
+        if errors[-1] <= few:
+            return omega, errors
+        omega.append(int(M_omega.argmin()))
+        rest[omega[-1]] = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,8 +133,11 @@ def stolp(
     model: NeighbourClassifier | None = None,
     noise: float = 0.0,
     tolerance: float = 0.01,
+    *,
+    n_jobs: int | None = -1,
+    progress: Progress | None = None,
 ) -> Prototypes:
-    """Choose a few objects that classify the sample about as well as all of it.
+    """Choose by STOLP [@2.14] a few objects that classify about as well as all.
 
     Args:
         X: The objects.
@@ -126,10 +149,12 @@ def stolp(
         noise: An object is dropped if its margin, with itself left out, is below
             −noise; `math.inf` drops none. Each class keeps its best object regardless.
         tolerance: The share of the sample that may stay misclassified.
+        n_jobs: How many threads the default model searches with; −1 is every core.
+        progress: A function that wraps an iterable, such as `tqdm`, to follow rounds.
     """
     size = len(check_features(X))
     if model is None:
-        model = KNNClassifier(k=min(10, size), rank_weights=0.5)
+        model = KNNClassifier(k=min(10, size), rank_weights=0.5, n_jobs=n_jobs)
     has_charges = isinstance(model, PotentialClassifier)
     if has_charges or not isinstance(model, NeighbourClassifier):
         raise ValueError(
@@ -139,7 +164,62 @@ def stolp(
     if noise != np.inf:
         check_number("noise", noise, zero=True)
     few = size * check_number("tolerance", tolerance, zero=True, most=1)
-    selection = Selection(clone(model).fit(X, y))
-    select_prototypes(selection, noise, few)
-    chosen, errors = np.array(selection.chosen), np.array(selection.errors)
-    return Prototypes(chosen, selection.noise(), errors, selection.model)
+    model = clone(model).fit(X, y)
+    sample, M = model.index_, model.loo_margins()
+    # Equal margins go to the earlier object, so put the more typical ones first: by
+    # margin, and then by how near their last voter is.
+    spread = np.zeros(size)
+    if isinstance(model, RankVote):
+        spread = sample.nearest(
+            model._left_out(), model.ranks_, lambda rho, Y: rho[:, -1]
+        )
+    order = sample.order(-M, spread)
+    rescore, place = _rescoring(model), sample.repeats.inverse[order]
+    rounds = iter(progress(count()) if progress else count())
+    latest = np.zeros(len(sample.first))
+    known: list[int] = []
+
+    def margins_against(omega: list[int]) -> Floats:
+        next(rounds)
+        new = order[omega[len(known) :]].tolist()
+        known.extend(new)
+        changed, Gamma = rescore(known, new)
+        classes = sample.y[sample.first[changed]]
+        latest[changed] = core.class_margins(level(Gamma), classes)
+        return latest.take(place)
+
+    _, errors = select_prototypes(
+        M[order], sample.y[order], margins_against, noise, few
+    )
+    model.index_ = sample.subset(np.sort(known))
+    dropped = np.setdiff1d(np.flatnonzero(-noise > M), known)
+    return Prototypes(np.array(known), dropped, np.array(errors), model)
+
+
+def _rescoring(
+    model: NeighbourClassifier,
+) -> Callable[[list[int], list[int]], tuple[Ints, Floats]]:
+    """Return a function of all prototypes' rows and of the new ones among them.
+
+    It returns the distinct objects whose Γ the new prototypes can change, and that Γ.
+    """
+    sample, search = model.index_, model.index_.search
+    if isinstance(model, RankVote) and sample.needed(model.ranks_) < len(sample):
+        k, weight = model.ranks_, model.weight_
+        nearest = NearestSoFar(sample, k)
+
+        def by_neighbours(rows: list[int], new: list[int]) -> tuple[Ints, Floats]:
+            changed = np.concatenate([nearest.add(row) for row in new])
+            return changed, vote(weight, *sample.ranked(k, *nearest.table(changed)))
+
+        return by_neighbours
+    radius = model._radius(model.h_) if isinstance(model, ParzenClassifier) else np.inf
+
+    def afresh(rows: list[int], new: list[int]) -> tuple[Ints, Floats]:
+        model.index_ = sample.subset(np.sort(rows))
+        rho = np.min([search.column(x) for x in sample.objects(np.array(new))], axis=0)
+        changed = np.flatnonzero((rho <= radius * (1 + 1e-9)) | (rows == new))
+        queries = Queries(search.points[changed], n_jobs=model.n_jobs)
+        return changed, model._gamma(queries)
+
+    return afresh

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from mlbasics.core.arrays import Bools
 from mlbasics.core.checks import check_answers
-from mlbasics.metric.curve import Curve
-from mlbasics.metric.kernels import KERNELS, Kernel, KernelFunction
+from mlbasics.metric.kernels import KERNELS, Kernel, resolve_kernel
+from mlbasics.metric.loo import Curve
 from mlbasics.metric.prototypes import OBJECT_TYPES, Prototypes, object_types
 from mlbasics.plots.plane import Plane
 from mlbasics.plots.style import (
@@ -69,7 +69,7 @@ def plot_loo(curve: Curve, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_kernels(
-    kernels: Iterable[str | KernelFunction] | Mapping[str, KernelFunction] = KERNELS,
+    kernels: Iterable[str | Kernel] | Mapping[str, Kernel] = KERNELS,
     *,
     ax: Axes | None = None,
 ) -> Axes:
@@ -79,7 +79,7 @@ def plot_kernels(
         kernels: Names or functions of your own, or a dictionary of them by label.
         ax: Where to draw.
     """
-    curves = [(label, Kernel.resolve(kernel)) for label, kernel in by_name(kernels)]
+    curves = [(label, resolve_kernel(kernel)) for label, kernel in by_name(kernels)]
     ax, z = axes(ax), np.linspace(-3, 3, 1201)
     for place, (label, kernel) in enumerate(curves):
         ax.plot(z, kernel(np.abs(z)), label=label, **line_style(place))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from mlbasics.core.arrays import Floats
 from mlbasics.core.checks import check_features, class_numbers
-from mlbasics.metric.potential import PotentialClassifier
+from mlbasics.metric.potentials import PotentialClassifier
 from mlbasics.plots.plane import Plane, grid_around, nodes, shade_regions
 from mlbasics.plots.style import (
     INK,

@@ -5,15 +5,15 @@ import pickle
 import numpy as np
 import pytest
 
+from mlbasics import loo_h, loo_k
 from mlbasics.core.errors import NotFittedError
 from mlbasics.core.estimator import clone
+from mlbasics.fast.neighbours import blocks
 from mlbasics.metric.class_mean import ClassMeanDistanceClassifier
 from mlbasics.metric.classifier import MetricClassifier
 from mlbasics.metric.knn import KNNClassifier
-from mlbasics.metric.loo import loo_h, loo_k
 from mlbasics.metric.parzen import ParzenClassifier, VariableParzenClassifier
-from mlbasics.metric.potential import PotentialClassifier
-from mlbasics.search import blocks
+from mlbasics.metric.potentials import PotentialClassifier
 from tests.metric.literal import column, tied_sample
 
 NEAREST = [

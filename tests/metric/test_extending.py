@@ -8,7 +8,7 @@ import pytest
 from mlbasics.metric.classifier import MetricClassifier
 from mlbasics.metric.knn import KNNClassifier
 from mlbasics.metric.parzen import ParzenClassifier
-from mlbasics.metric.potential import PotentialClassifier
+from mlbasics.metric.potentials import PotentialClassifier
 
 
 def test_a_new_kernel():

@@ -5,8 +5,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from mlbasics.metric.class_mean import ClassMeanDistanceClassifier
 from mlbasics.metric.classifier import MetricClassifier
+from mlbasics.metric.distances import Minkowski
 from mlbasics.metric.knn import KNNClassifier
-from mlbasics.search.distances import Minkowski
 from tests.metric import literal
 from tests.metric.literal import column, tied_sample
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
+from mlbasics import loo_h, loo_k
 from mlbasics.metric.class_mean import ClassMeanDistanceClassifier
 from mlbasics.metric.classifier import MetricClassifier
 from mlbasics.metric.kernels import KERNELS
 from mlbasics.metric.knn import KNNClassifier
-from mlbasics.metric.loo import loo_h, loo_k
 from mlbasics.metric.parzen import ParzenClassifier, VariableParzenClassifier
 from tests.metric.literal import column, refit_errors, tied_sample
 
@@ -115,10 +115,7 @@ def test_two_objects_allow_one_neighbour():
 
 @pytest.mark.parametrize("ties", ["share", "first"])
 def test_loo_in_several_blocks_equals_refitting(monkeypatch, ties):
-    def fours(count, width, scale):
-        return [slice(first, first + 4) for first in range(0, count, 4)]
-
-    monkeypatch.setattr("mlbasics.metric.ties.blocks", fours)
+    monkeypatch.setattr("mlbasics.fast.neighbours.blocks.CELLS", 16)
     X, y, _ = tied_sample(0, size=22)
     expected = [refit_errors(KNNClassifier(k, ties=ties), X, y) for k in range(1, 7)]
     assert loo_k(X, y, 6, ties=ties).errors.tolist() == expected

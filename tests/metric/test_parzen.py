@@ -3,9 +3,12 @@ import pytest
 from sklearn.datasets import load_wine
 from sklearn.neighbors import RadiusNeighborsClassifier
 
-from mlbasics.metric.kernels import KERNELS, Kernel
-from mlbasics.metric.parzen import ParzenClassifier, VariableParzenClassifier
-from mlbasics.metric.windows import variable_parzen
+from mlbasics.metric.kernels import KERNELS, resolve_kernel, triangular
+from mlbasics.metric.parzen import (
+    ParzenClassifier,
+    VariableParzenClassifier,
+    variable_parzen,
+)
 from tests.metric import literal
 from tests.metric.literal import column, tied_sample
 
@@ -23,8 +26,8 @@ from tests.metric.literal import column, tied_sample
 )
 def test_kernels_by_hand(name, expected):
     z = np.array([0, 0.5, 1, 2])
-    np.testing.assert_allclose(KERNELS[name](z), expected, atol=1e-6)
-    np.testing.assert_allclose(KERNELS[name](-z), expected, atol=1e-6)
+    np.testing.assert_allclose(resolve_kernel(name)(z), expected, atol=1e-6)
+    np.testing.assert_allclose(resolve_kernel(name)(-z), expected, atol=1e-6)
 
 
 @pytest.mark.equation("2.8")
@@ -107,7 +110,7 @@ def test_the_default_width_suits_any_unit(name, scale):
 )
 def test_the_window_ends_at_the_next_neighbour_or_else_the_last(k, expected):
     i, rho = np.array([1, 2, 3]), np.array([[0.125, 0.25, 0.5]])
-    weights = variable_parzen(i, rho, k, Kernel.resolve("triangular"))
+    weights = variable_parzen(i, rho, k, triangular)
     assert weights.tolist() == [expected]
 
 

@@ -7,7 +7,7 @@ from sklearn.datasets import load_iris
 from mlbasics.metric.class_mean import ClassMeanDistanceClassifier
 from mlbasics.metric.knn import KNNClassifier
 from mlbasics.metric.parzen import ParzenClassifier, VariableParzenClassifier
-from mlbasics.metric.potential import PotentialClassifier
+from mlbasics.metric.potentials import PotentialClassifier
 from mlbasics.metric.prototypes import OBJECT_TYPES, object_types, stolp
 from tests.metric import literal
 from tests.metric.literal import column, tied_sample

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from mlbasics.metric.classifier import level
 from mlbasics.metric.knn import KNNClassifier
-from mlbasics.metric.ties import best_class, level
 from tests.metric.literal import column
 
 
@@ -20,9 +20,9 @@ def test_tied_objects_share_the_weights_of_their_ranks(X, expected):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_only_rounding_is_levelled_whatever_the_size_and_sign(unit, sign):
     scores = unit * (sign + np.array([[0, 1e-15], [0, 1e-9]]))
-    assert best_class(scores).tolist() == [0, 1]
+    assert level(scores).argmax(axis=1).tolist() == [0, 1]
     assert level(scores).tolist() == [[scores[0, 1]] * 2, scores[1].tolist()]
 
 
 def test_among_scores_of_zero_the_first_class_wins():
-    assert best_class(np.array([[0.0, 0, 0], [-1, 0, 0]])).tolist() == [0, 1]
+    assert level(np.array([[0.0, 0, 0], [-1, 0, 0]])).argmax(1).tolist() == [0, 1]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mlbasics.metric.loo import loo_h, loo_k
-from mlbasics.metric.potential import PotentialClassifier
+from mlbasics import loo_h, loo_k
+from mlbasics.metric.potentials import PotentialClassifier
 from mlbasics.metric.prototypes import stolp
 from mlbasics.plots import (
     plot_kernels,

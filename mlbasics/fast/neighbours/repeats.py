@@ -8,47 +8,47 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlbasics.core.arrays import Floats, Ints
-from mlbasics.search.blocks import blocks
+from mlbasics.fast.neighbours.blocks import blocks
 
 
 @dataclass(frozen=True, eq=False)
 class Repeats:
-    """Groups of equal rows, in an order that depends on their values alone.
+    """The distinct rows of a table, in an order that depends on their values alone.
 
     Attributes:
-        rows: The row numbers, group after group, ascending within a group.
-        starts: Where each group begins in `rows`.
-        counts: The size of each group.
-        group: The group of each row.
+        rows: The row numbers, with equal rows together and in ascending order.
+        starts: Where each distinct row's copies begin in `rows`.
+        counts: How many copies each distinct row has.
+        inverse: For each row, the number of its distinct row.
     """
 
     rows: Ints
     starts: Ints
     counts: Ints
-    group: Ints
+    inverse: Ints
 
     @classmethod
     def find(cls, X: Floats, y: Ints | None = None) -> Self:
-        """Group the rows of `X`; if `y` is given, a group also has one class."""
+        """Sort the rows of `X` by a hash. Rows of different classes `y` stay apart."""
         keys = _hashes(X) if y is None else _hashes(X) + y.astype(np.uint64)
         rows = np.argsort(keys)
         new = np.ones(len(X), dtype=bool)
         new[1:] = keys[rows[1:]] != keys[rows[:-1]]
         if not new.all():
-            rows = np.sort(np.cumsum(new) * len(X) + rows) % len(X)
+            ascending = np.sort(np.cumsum(new, dtype=np.int64) * len(X) + rows)
+            rows = (ascending % len(X)).astype(np.intp)
             # Different rows may share a hash, so equal hashes are only suspects.
             suspects = np.flatnonzero(~new)
             for block in blocks(len(suspects), X.shape[1]):
                 at = suspects[block]
                 new[at] = (X[rows[at]] != X[rows[at - 1]]).any(axis=1)
-        starts = np.flatnonzero(new)
-        group = np.empty_like(rows)
-        group[rows] = np.cumsum(new) - 1
-        return cls(rows, starts, np.bincount(group), group)
+        inverse = np.empty_like(rows)
+        inverse[rows] = np.cumsum(new) - 1
+        return cls(rows, np.flatnonzero(new), np.bincount(inverse), inverse)
 
     @property
     def first(self) -> Ints:
-        """The earliest row of each group."""
+        """The earliest copy of each distinct row."""
         return self.rows[self.starts]
 
 

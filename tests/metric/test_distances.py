@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import pairwise_distances
 
-from mlbasics.search.distances import (
-    METRICS,
+from mlbasics import KNNClassifier
+from mlbasics.metric.distances import (
     Minkowski,
     chebyshev,
     cosine,
@@ -25,17 +25,18 @@ def test_distances_by_hand():
     assert cosine(U, X) == pytest.approx(1 - 20 / (3 * math.sqrt(56)))
 
 
-@pytest.mark.parametrize("name", METRICS)
-def test_tables_match_scikit_learn(name):
+@pytest.mark.parametrize("metric", [euclidean, manhattan, chebyshev, cosine])
+def test_tables_match_scikit_learn(metric):
     A, B = np.random.default_rng(0).normal(size=(2, 7, 5))
-    expected = pairwise_distances(A, B, metric=name)
-    np.testing.assert_allclose(METRICS[name](A[:, None], B[None]), expected)
+    expected = pairwise_distances(A, B, metric=metric.__name__)
+    np.testing.assert_allclose(metric(A[:, None], B[None]), expected)
 
 
 @pytest.mark.parametrize("scale", [1e-300, 1e-200, 1e-160, 1e160, 1e200, 1e300])
 def test_powers_neither_overflow_nor_underflow(scale):
     u, x = U * scale, X * scale
-    assert euclidean(u, x) / scale == pytest.approx(5)
+    rho, _ = KNNClassifier(1).fit([x, x], [0, 1]).neighbours([u], 1)
+    assert rho[0, 0] / scale == pytest.approx(5)
     assert Minkowski(3)(u, x) / scale == pytest.approx(91 ** (1 / 3))
     assert Minkowski(5000)(u, x) / scale == pytest.approx(4)
     assert cosine(u, x) == pytest.approx(cosine(U, X))

@@ -8,36 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbasics.core.arrays import Floats, Ints
-from mlbasics.core.checks import check_features, encode_labels
-from mlbasics.core.parameters import check_choice, check_count, resolve
-from mlbasics.search.choice import SEARCHES
-from mlbasics.search.distances import METRICS, Metric, Minkowski
-from mlbasics.search.index import Index
-
-
-def build_index(
-    X: Floats, y: Ints, classes: int, metric: str | Metric, search: str, ties: str
-) -> Index:
-    """Check `metric`, `search` and `ties`, and make the sample searchable."""
-    check_choice("ties", ties, ["share", "first"])
-    check_choice("search", search, SEARCHES)
-    rho = resolve("metric", metric, METRICS, "Minkowski(p) or a function of u and x")
-    if not isinstance(metric, str | Minkowski) and rho not in METRICS.values():
-        # Try the user's own function on a table of 2 × 3 pairs.
-        u, x = X.take([0, -1], axis=0), X.take([0, len(X) // 2, -1], axis=0)
-        if np.ndim(rho(u[0], x[1])):
-            raise ValueError("metric must return one number for two objects.")
-        rho = for_arrays(rho, "(n),(n)->()", u[:, None], x[None])
-    return Index(X, y, classes, rho, SEARCHES[search], shared=ties == "share")
-
-
-def index_sample(
-    X: ArrayLike, y: ArrayLike, metric: str | Metric, search: str, ties: str = "share"
-) -> Index:
-    """Check a sample that comes without a classifier, and make it searchable."""
-    X = check_features(X)
-    classes, codes = encode_labels(y, len(X))
-    return build_index(X, codes, len(classes), metric, search, ties)
+from mlbasics.core.checks import as_numbers
+from mlbasics.core.parameters import check_count
 
 
 def check_k(k: Any, most: int, name: str = "k") -> int:
@@ -47,6 +19,19 @@ def check_k(k: Any, most: int, name: str = "k") -> int:
             f"{name}={k} is too large: the training sample allows at most {most}."
         )
     return int(k)
+
+
+def largest_k(max_k: int | None, most: int) -> int:
+    """Return the largest k to try, given the most that the sample allows."""
+    return check_k(max(min(50, most), 1) if max_k is None else max_k, most, "max_k")
+
+
+def check_widths(name: str, widths: ArrayLike) -> Floats:
+    """Return a copy of `widths` if they are one or more positive numbers."""
+    h = np.array(as_numbers(widths, name), ndmin=1)
+    if h.ndim != 1 or not h.size or h.min() <= 0:
+        raise ValueError(f"{name} must be one or more numbers above 0.")
+    return h
 
 
 def by_loo(name: str, value: object) -> bool:
@@ -65,7 +50,7 @@ def check_weights(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
             "least 0 everywhere, also at distance 0."
         )
     try:
-        return np.broadcast_to(weights, shape)
+        return weights if weights.shape == shape else np.broadcast_to(weights, shape)
     except ValueError as error:
         raise ValueError(
             f"{name} gave the shape {weights.shape} where {shape} was expected."

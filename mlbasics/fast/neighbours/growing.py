@@ -1,0 +1,46 @@
+"""Each object's k nearest among a set that grows by one member at a time."""
+
+import numpy as np
+
+from mlbasics.core.arrays import Ints
+from mlbasics.fast.neighbours.index import Index, Table
+
+
+class NearestSoFar:
+    """A table of candidates for every training object, kept up to date.
+
+    A new member changes the neighbours only of the objects whose k-th it is as near as.
+    There it takes the place of one that has dropped beyond the k-th.
+    """
+
+    def __init__(self, index: Index, k: int) -> None:
+        self.index, self.k, count = index, k, len(index.first)
+        self.rho = np.full((count, k + 1), np.inf)
+        self.rows = np.zeros((count, k + 1), dtype=np.intp)
+        self.kth = np.full(count, np.inf)
+
+    def add(self, row: int) -> Ints:
+        """Make a training row a member, and return the points that it has reached."""
+        search = self.index.search
+        point = self.index.repeats.inverse[row]
+        near = np.flatnonzero(
+            search.column(search.points[point]) <= self.kth * (1 + 1e-9)
+        )
+        rho = search.distance.table(search.points[near], search.points[[point]])[:, 0]
+        table = self.rho[near]
+        if ((table < np.inf) & (table <= self.kth[near, None])).all(axis=1).any():
+            # Ties at the k-th distance have filled a row.
+            more = (0, 0), (0, 1 + self.rho.shape[1] // 4)
+            self.rho = np.pad(self.rho, more, constant_values=np.inf)
+            self.rows, table = np.pad(self.rows, more), self.rho[near]
+        farthest = near, table.argmax(axis=1)
+        self.rho[farthest], self.rows[farthest] = rho, row
+        self.kth[near] = np.sort(self.rho[near], axis=1)[:, self.k - 1]
+        return near
+
+    def table(self, points: Ints) -> Table:
+        """Return the candidates of these points, as `Index` would."""
+        rho = self.rho[points]
+        real = rho < np.inf
+        padded = np.where(real, rho, rho.max(where=real, initial=0))
+        return padded, self.rows[points], real.astype(np.intp)

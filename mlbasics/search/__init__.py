@@ -1,1 +1,0 @@
-"""Distances, and the exact neighbour search that the metric classifiers run on."""
