@@ -8,7 +8,8 @@ from typing import Any
 
 import pytest
 
-from mlbasics.oracle.checking import check
+from mlbasics.oracle.checking import Checker
+from mlbasics.oracle.submissions import find, split
 from mlbasics.oracle.verdict import FAILED, NOT_ATTEMPTED, Verdict, printable
 
 # The prefix keeps clear of the --seed and --timeout of other plugins.
@@ -17,6 +18,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "traps": {"action": "store_const", "const": True, "help": "add numerical traps"},
     "tolerance": {"type": float, "help": "how far a number may be from the expected"},
     "timeout": {"type": float, "help": "the seconds that one call may take"},
+    "memory": {"type": float, "help": "the gigabytes that a candidate may hold"},
 }
 
 
@@ -26,13 +28,28 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--candidate",
         action="append",
-        help="check this file or module, and run no other test; may be repeated",
+        help="check FILE, FILE::NAME or a folder, and run no other test; repeatable",
     )
     group.addoption(
         "--oracle-task", action="append", default=[], help="only this task or chapter"
     )
+    group.addoption(
+        "--tasks",
+        "--oracle-tasks",
+        dest="oracle_tasks",
+        help="a teacher's file of tasks",
+    )
+    group.addoption(
+        "--oracle-as", default="", help="what the code is, if not as guessed"
+    )
     for name, option in SETTINGS.items():
         group.addoption(f"--oracle-{name}", **option)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """Do without xdist's workers: each would collect, and so repeat the whole check."""
+    if config.option.candidate:
+        config.option.dist = "no"
 
 
 class VerdictItem(pytest.Item):
@@ -63,18 +80,24 @@ def pytest_make_collect_report(
     given = {name: getattr(options, f"oracle_{name}") for name in SETTINGS}
     settings = {name: value for name, value in given.items() if value is not None}
     try:
-        reports = [check(c, options.oracle_task, **settings) for c in options.candidate]
-    except ValueError as error:
+        checker = Checker(
+            options.oracle_task, options.oracle_tasks, options.oracle_as, **settings
+        )
+        candidates, passed_over = find(options.candidate, options.oracle_tasks)
+        reports = {report.candidate: report for report in checker.check_all(candidates)}
+    except (ValueError, OSError) as error:
         raise pytest.UsageError(error) from None
+    tests = [(name, test) for name in candidates for test in reports[name].tests]
+    for name, reason in passed_over.items():
+        tests.append((name, Verdict("passed over", NOT_ATTEMPTED, reason)))
     items: list[pytest.Item | pytest.Collector] = [
         VerdictItem.from_parent(
             collector,
             name=verdict.task,
-            nodeid=f"{printable(report.candidate)}::{verdict.task}",
-            path=Path(report.candidate).absolute(),
+            nodeid=f"{printable(split(name)[0])}::{verdict.task}",
+            path=Path(split(name)[0]).absolute(),
             verdict=verdict,
         )
-        for report in reports
-        for verdict in report.tests
+        for name, verdict in tests
     ]
     return pytest.CollectReport(collector.nodeid, "passed", None, items)

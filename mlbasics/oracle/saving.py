@@ -1,38 +1,88 @@
-"""Save the feedback for each candidate, and the results of all, in one folder."""
+"""Save what a check makes: the results of a class, a single report, or a hand-out."""
 
 import os
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from mlbasics.data.writing import make_folder, replacing
-from mlbasics.oracle.checking import Report
-from mlbasics.oracle.reports import as_csv, as_json, as_text
+from mlbasics.data.writing import Output, check_free, make_folder, write_csv
+from mlbasics.oracle.report import Report
+from mlbasics.oracle.reports import as_csv, as_json, as_moodle, as_text
+from mlbasics.oracle.submissions import relative_paths, split, student_ids
+
+TABLES = {"results.csv": as_csv, "moodle.csv": as_moodle}
+JSON = "results.json"
 
 
-def prepare_files(folder: Path, candidates: list[str]) -> list[Path]:
-    """Return where each one's feedback goes, then the CSV and the JSON; make room."""
-    given = [path.parent.resolve() / path.name for path in map(Path, candidates)]
-    # Submissions of one name keep the folders that tell them apart.
-    root = os.path.commonpath([path.parent for path in given])
-    files = [folder / f"{path.relative_to(root)}.txt" for path in given]
-    files += [folder / "results.csv", folder / "results.json"]
-    homes = {path.resolve().parent for path in given if path.exists()}
-    for file in files:
-        if file.is_dir() or file.parent.resolve() in homes:
+class Marks:
+    """The folder of `--out`: each candidate's feedback, and the results of all."""
+
+    def __init__(self, folder: Path, candidates: list[str]) -> None:
+        self._ids = dict(zip(candidates, student_ids(candidates), strict=True))
+        # Submissions of one name keep the folders that tell them apart.
+        self._feedback = {
+            name: f"{path.as_posix().replace('::', '-')}.txt"
+            for name, path in zip(candidates, relative_paths(candidates), strict=True)
+        }
+        self._names = [*self._feedback.values(), *TABLES, JSON]
+        given = [Path(split(name)[0]) for name in candidates]
+        homes = {path.resolve().parent for path in given if path.exists()}
+        for file in (folder / name for name in self._names):
+            if file.parent.resolve() in homes:
+                raise ValueError(
+                    f"--out could overwrite submitted work at {file}; name another."
+                )
+        self._output = Output(folder, "check", self._names, _unlisted, given)
+
+    def save(self, reports: list[Report]) -> Path:
+        """Write the files, and return their folder.
+
+        The reports of an interrupted run do not replace those of an earlier one.
+        """
+        output = self._output
+        if len(reports) < len(self._ids) and (output.folder / JSON).exists():
+            output = Output(output.folder / "interrupted", "check", self._names)
+        with output.writing() as new:
+            for report in reports:
+                file = new / self._feedback[report.candidate]
+                file.write_text(as_text([report]), "utf-8", "backslashreplace")
+            for name, table in TABLES.items():
+                write_csv(new / name, table(reports, self._ids))
+            (new / JSON).write_text(as_json(reports, self._ids))
+        return output.folder
+
+
+def _unlisted(folder: Path) -> Iterator[str]:
+    """Know the files of a check by what they hold."""
+    starts = {
+        JSON: rb'\[\s*\{\s*"candidate": .*"tasks": \{',
+        "results.csv": rb"(\xef\xbb\xbf)?candidate,result,passed,failed,not attempted,",
+        "moodle.csv": rb"(\xef\xbb\xbf)?Identifier,Full name,Grade,Maximum grade,",
+    }
+    if not (folder / JSON).exists():
+        return
+    for file in [*map(folder.joinpath, starts), *folder.rglob("*.txt")]:
+        name = file.relative_to(folder).as_posix()
+        pattern = starts.get(name, rb".* \(seed \d+\)\s*$")
+        if file.is_file() and re.match(pattern, file.read_bytes(), re.DOTALL):
+            yield name
+
+
+def prepare_report(file: Path, start: bytes) -> None:
+    """Refuse `file` before the work, unless it is new, empty, or has this `start`."""
+    if os.path.lexists(file):
+        if not (file.is_file() and re.match(start + b"|$", file.read_bytes())):
             raise ValueError(
-                f"--out could overwrite submitted work at {file}; name a new folder."
+                f"{file} is not such a report of `mlbasics check`; name a new file."
             )
-    for parent in sorted({file.parent for file in files}):
-        make_folder(parent)
-    return files
+        check_free(file)
+    make_folder(file.parent)
 
 
-def save_reports(reports: list[Report], files: list[Path]) -> None:
-    """Write the files that `prepare_files` named."""
-    feedback = [as_text([report]) for report in reports]
-    texts = [*feedback, as_csv(reports), as_json(reports)]
-    for file, text in zip(files, texts, strict=True):
-        with replacing(file) as scratch:
-            # Without the mark, a spreadsheet garbles names outside ASCII.
-            marked = file.suffix == ".csv" and not text.isascii()
-            encoding = "utf-8-sig" if marked else "utf-8"
-            scratch.write_text(text, encoding, "backslashreplace")
+def write_new(file: Path, text: str) -> None:
+    """Write a file that does not exist yet."""
+    make_folder(file.parent)
+    if os.path.lexists(file):
+        raise ValueError(f"{file} exists, and may hold work; name a new file.")
+    with file.open("x", encoding="utf-8") as stream:
+        stream.write(text)

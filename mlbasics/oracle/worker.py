@@ -26,11 +26,12 @@ import numpy as np
 import numpy.random  # now, before a student's own random.py can get in its way
 
 if TYPE_CHECKING or __name__ != "__main__":
-    from mlbasics.oracle import loading, sources
-else:  # the same two modules, without the package around them
+    from mlbasics.oracle import forbidding, loading, sources
+else:  # the same modules, without the package around them
     sys.modules["_oracle"] = ModuleType("_oracle")
     sys.modules["_oracle"].__path__ = [str(Path(__file__).parent)]
     loading = importlib.import_module("_oracle.loading")
+    forbidding = importlib.import_module("_oracle.forbidding")
     sources = loading.sources
 
 Reply = dict[str, Any]
@@ -220,8 +221,10 @@ def serve(candidate: str, stop: int, names: list[str]) -> None:
             recognition = importlib.import_module("mlbasics.oracle.recognition")
             send({"findings": recognition.answer(modules, send, **request)})
         else:
-            for arguments in request[1]:
-                send(reply_to(functions[request[0]], arguments))
+            name, calls, forbidden = request
+            for arguments in calls:
+                function = forbidding.guarded(functions[name], forbidden)
+                send(reply_to(function, arguments))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ ROOT = Path(__file__).parents[2]
 def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("class").mkdir()
+    Path("empty").mkdir()
     Path("class/right.py").write_text(RIGHT)
     Path("class/wrong.py").write_text(WRONG)
 
@@ -85,10 +86,11 @@ def test_a_class_gets_a_row_each_and_junit(run):
 
 def test_the_table_shows_near_misses_and_syntax_errors_and_wraps(run):
     Path("class/wrong.py").write_text(WRONG + "def knnLoo(): pass\ndef f(:")
-    table = run("class")[1].split("\n\n")[0]
+    table = run("class")[1]
     assert max(map(len, table.splitlines())) <= 88
     assert " ".join(table.split()).endswith(
-        "The import raised SyntaxError. margins. Found knnLoo; did you mean knn_loo?"
+        "wrong.py: Failed: margins. Found knnLoo; did you mean knn_loo? The import "
+        "raised SyntaxError: invalid syntax (wrong.py, line 5: def f(:)"
     )
 
 
@@ -127,14 +129,18 @@ def test_export_and_list(run):
     ("arguments", "words"),
     [
         ([], "Name a file"),
-        (["."], "holds no .py file"),
+        (["empty"], "holds no .py file"),
         (["class", "--task", "knn_lo"], "the nearest is knn_loo"),
         (["class", "--seed", "-1"], "seed must be"),
         (["class", "--tolerance", "nan"], "tolerance must be"),
         (["--junitxml", "class/right.py", "class/wrong.py"], "such as report.xml"),
         (["class", "--out", "class"], "could overwrite submitted work"),
         (["class", "--out", "class/right.py"], "it is a file"),
-        (["--template", "mine.py"], "add > FILE"),
+        (["class", "--template"], "checks nothing"),
+        (["--template", "mine.txt"], ".py or .ipynb"),
+        (["class", "lost.py", "--gradescope", "r.json"], "one student"),
+        (["class", "--tasks", "lost.py"], "No such file"),
+        (["class", "--memory", "0"], "memory must be"),
     ],
 )
 def test_bad_options_get_one_line(run, arguments, words):

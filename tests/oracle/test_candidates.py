@@ -158,7 +158,7 @@ def test_bad_answers_say_why(write, answers, change, words):
 def test_a_number_and_a_list_of_one_are_the_same_in_json(write):
     file = json.loads(export_cases(select("kitov_score,knn_loo"), Settings()))
     tasks = file.pop("tasks")
-    loops = {task.name: type(task).loop for task in select(list(tasks))}
+    loops = {task.name: task.loop for task in select(list(tasks))}
     got = {name: [loops[name](**c) for c in tasks[name]["cases"]] for name in tasks}
     file["answers"] = {
         "kitov_score": [[score] for score in got["kitov_score"]],
