@@ -6,7 +6,12 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from tests.book.inspection import SITE
+
+# Python takes some seconds to start, and more on a busy machine.
+expect.set_options(timeout=60_000)
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -32,14 +37,24 @@ def serve():
 
 
 @pytest.fixture(scope="session")
-def window():
-    chromium = shutil.which("chromium")
-    assert chromium, "These tests need chromium on PATH."
+def home(serve):
+    return serve(SITE)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    program = shutil.which("chromium")
+    assert program, "These tests need chromium on PATH."
     with sync_playwright() as playwright:
         # Readers have scrollbars, which Playwright would hide.
         yield playwright.chromium.launch(
-            executable_path=chromium, ignore_default_args=["--hide-scrollbars"]
-        ).new_context()
+            executable_path=program, ignore_default_args=["--hide-scrollbars"]
+        )
+
+
+@pytest.fixture(scope="session")
+def window(chromium):
+    return chromium.new_context(permissions=["clipboard-read", "clipboard-write"])
 
 
 @pytest.fixture

@@ -1,8 +1,12 @@
 """Open a page as a reader would, and list what is wrong with it."""
 
+import os
 import re
+from pathlib import Path
 from urllib.parse import urljoin
 
+ROOT = Path(__file__).parents[2]
+SITE = Path(os.environ.get("BOOK_SITE", ROOT / "site"))
 DESKTOP, PHONE = 1280, 390
 VIEWS = [(DESKTOP, "screen"), (683, "screen"), (PHONE, "screen"), (700, "print")]
 
@@ -17,7 +21,7 @@ UNFOLD = """async () => {
 }"""
 PROSE = """() => {
     const copy = document.querySelector("article").cloneNode(true);
-    for (const code of copy.querySelectorAll("code")) code.remove();
+    for (const code of copy.querySelectorAll("code, .editor")) code.remove();
     return copy.textContent;
 }"""
 BROKEN_IMAGES = """() => [...document.images]
@@ -70,6 +74,7 @@ def faults(tab, address):
 
     tab.route(lambda url: not url.startswith(home), refuse)
     tab.on("console", note)
+    tab.route("**/live/worker.js", lambda _: found.append("Python is loaded unasked"))
     tab.on("pageerror", lambda error: found.append(f"console error: {error}"))
     tab.set_viewport_size({"width": DESKTOP, "height": 800})
     tab.goto(address)

@@ -6,6 +6,7 @@ from tests.book.inspection import faults
 
 HEAD = '<!doctype html><link rel="icon" href="data:,">'
 WIDE = "overflow: auto; width: 5px; display: block"
+CUE = "background-attachment: local"
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,10 @@ WIDE = "overflow: auto; width: 5px; display: block"
         ('<div style="width: 600px">wide</div>', "sideways scroll at 390"),
         ('<div style="width: 2000px">wide</div>', "sideways scroll at 1280"),
         (f'<div class="equation"><code style="{WIDE}">long</code></div>', "clipped"),
+        (f'<p style="{WIDE}">long</p>', "clipped at 390"),
+        (f'<pre><code style="{WIDE}">long</code></pre>', "clipped at 683"),
+        (f'<pre><code style="{WIDE}; {CUE}">long</code></pre>', "clipped at print"),
+        (f'<div style="{WIDE}; {CUE}"><table><td>name</table></div>', "clipped at 390"),
     ],
 )
 def test_fault_is_found(tab, serve, tmp_path, body, fault):

@@ -1,22 +1,19 @@
 """Read every page of the built site. Run `mkdocs build --strict` first."""
 
-from pathlib import Path
+import re
+import subprocess
+import sys
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.book.inspection import faults
+from tests.book.inspection import ROOT, SITE, faults
 
-SITE = Path(__file__).parents[2] / "site"
 PAGES = {
     file.relative_to(SITE).as_posix(): file.read_text(encoding="utf-8")
     for file in sorted(SITE.rglob("index.html"))
 }
 WITH_SLIDERS = [page for page, html in PAGES.items() if "book-slider" in html]
-
-
-@pytest.fixture(scope="module")
-def home(serve):
-    return serve(SITE)
 
 
 def test_the_site_is_built_with_its_figures_and_exercises():
@@ -61,8 +58,83 @@ def test_an_equation_leads_to_its_api_entry_and_its_tests_and_back(tab, home):
     assert '"1.1a"' in tab.locator("article .highlight").first.inner_text()
 
 
-def test_search_finds_a_topic(tab, home):
+def test_after_back_a_slider_shows_the_frame_under_its_thumb(tab, home):
+    tab.goto(home + "metric/knn/")
+    slider = tab.locator(".book-slider").first
+    slider.locator("input").press("End")
+    last = slider.locator("img").last.get_attribute("src")
     tab.goto(home)
-    tab.get_by_placeholder("Search").press_sequentially("overfitting")
-    tab.locator(".md-search-result a[href*='learning/overfitting']").first.click()
-    assert "Overfitting" in tab.locator("h1").inner_text()
+    tab.go_back()
+    expect(slider.locator("input")).not_to_have_value("0")
+    expect(slider.locator("img:visible")).to_have_attribute("src", last)
+
+
+def copied(tab, block):
+    block.get_by_title("Copy to clipboard").first.click()
+    return tab.evaluate("navigator.clipboard.readText()")
+
+
+def test_a_console_block_copies_its_commands_alone(tab, home):
+    tab.goto(home + "metric/knn/")
+    solution = tab.locator("#exercise-2 + .solution")
+    solution.locator("summary").click()
+    block = solution.locator(".highlight:has(.gp)")
+    assert copied(tab, block) == "mlbasics check knn.py --task knn_predict"
+
+
+def test_a_copied_card_runs_without_the_library(tab, home):
+    tab.goto(home + "linear/losses/")
+    code = copied(tab, tab.locator(".equation:has([id='eq-3.5a'])"))
+    use = "print(Logistic().value(np.array([0.0]))[0])"
+    program = f"import sys; sys.modules['mlbasics'] = None\n{code}\n{use}"
+    assert float(subprocess.check_output([sys.executable, "-c", program])) == 1
+
+
+def test_the_glossary_and_a_chapter_lead_to_each_other(tab, home):
+    tab.goto(home + "manual/notation/")
+    tab.locator("article").get_by_role("link", name="Parzen window").click()
+    tab.wait_for_url("**/metric/parzen/")
+    tab.locator(".terms").get_by_role("link", name="kernel").click()
+    expect(tab.locator("tr:has(:target)")).to_contain_text("ядро")
+
+
+def first_three(tab, query):
+    """Search, and return the pages of the first three results."""
+    box, results = (
+        tab.get_by_placeholder("Search"),
+        tab.locator(".md-search-result__item"),
+    )
+    box.fill("")
+    box.press("End")
+    expect(results).to_have_count(0)
+    box.fill(query)
+    box.press("End")
+    expect(tab.locator(".md-search-result__meta")).to_contain_text("matching")
+    links = "items => items.slice(0, 3).map(item => item.querySelector('a').pathname)"
+    return [path.strip("/") for path in results.evaluate_all(links)]
+
+
+def test_search_finds_every_equation_and_every_term_on_its_page(tab, home):
+    wanted = {
+        "2.5": "metric/loo",
+        "LOO": "metric/loo",
+        "SGD": "linear/sgd",
+        "kNN": "metric/knn",
+        "regularization": "linear/penalties",
+        "парзеновское окно": "metric/parzen",
+        "Отступ": "metric/margins",
+        "overfitting": "learning/overfitting",
+    }
+    for page, html in PAGES.items():
+        numbers = re.findall(r'id="eq-(.+?)"', html)
+        wanted |= dict.fromkeys(numbers, page.removesuffix("/index.html"))
+    glossary = (ROOT / "docs/manual/notation.md").read_text(encoding="utf-8")
+    for page, russian, others in re.findall(
+        r"\(\.\./(.+)\.md\) \|(.*)\|(.*)\|", glossary
+    ):
+        names = russian.split(",") + re.findall(r"\b[A-Z]{2,}\b", others)
+        wanted |= {name.strip(): page for name in names if name.strip()}
+    assert len(wanted) > 200
+    tab.goto(home)
+    found = {query: first_three(tab, query) for query in wanted}
+    assert {q: pages for q, pages in found.items() if wanted[q] not in pages} == {}

@@ -55,7 +55,7 @@ def standalone(code: Definition, catalogue: Catalogue) -> str:
                 )
                 if isinstance(statement, Node):
                     text = f"\n{catalogue.definitions[f'{module}.{name}'].source()}\n"
-                for needed in _globals(symtable.symtable(text, module, "exec")):
+                for needed in global_names(symtable.symtable(text, module, "exec")):
                     add(module, needed)
                 parts.append(text)
 
@@ -111,9 +111,10 @@ def check_cards(
         report(f"The code of equation {number} fails in a bare interpreter: {error}")
 
 
-def _globals(scope: symtable.SymbolTable) -> Iterator[str]:
+def global_names(scope: symtable.SymbolTable) -> Iterator[str]:
+    """Yield the global names that some code reads."""
     for symbol in scope.get_symbols():
         if symbol.is_global() and symbol.is_referenced():
             yield symbol.get_name()
     for child in scope.get_children():
-        yield from _globals(child)
+        yield from global_names(child)

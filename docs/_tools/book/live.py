@@ -1,14 +1,18 @@
 """Give the pages their playgrounds and their editors, and the site what these load."""
 
+import builtins
 import html
 import json
 import re
+import symtable
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from book import runtime
+from book.cards import global_names
 from book.catalogue import Catalogue, Equation
 from book.directives import EXERCISE
-from book.markup import outside_fences
+from book.markup import FENCE, outside_fences
 from book.maths import displayed
 from mlbasics.oracle import TASKS
 
@@ -43,6 +47,7 @@ _INVITATION = (
 )
 _ABSENT = "This copy of the book was built without its playgrounds."
 _SECTION = outside_fences(r"^## ")
+_DEF = re.compile(r"^def ((\w+)\(.*\)):$", re.MULTILINE)
 _CHECK = re.compile(r"^ *\$ mlbasics check (\S+\.py)((?: --task \w+)+)", re.MULTILINE)
 
 
@@ -67,25 +72,48 @@ def add_playground(path: str, text: str, python: bool) -> str:
 
 
 def add_editors(text: str) -> str:
-    """Give an editor to each exercise whose solution is checked by the oracle."""
+    """Give an editor to each exercise that a browser can check."""
     blocks = [match for match in EXERCISE.finditer(text) if match["kind"]]
     for exercise, solution in reversed([*zip(blocks[::2], blocks[1::2], strict=False)]):
-        if check := _CHECK.search(solution["body"]):
-            tasks = check[2].split()[1::2]
-            stubs = [
-                f"def {TASKS[task].signature}:\n    raise NotImplementedError\n"
-                for task in tasks
-            ]
-            starter = html.escape(
-                "\n\n".join(["import numpy as np\n", *stubs])
-            ).replace("\n", "&#10;")
-            markup = (
-                f'<div class="workbench" data-file="{check[1]}" '
-                f'data-tasks="{" ".join(tasks)}" data-starter="{starter}"></div>'
-            )
+        bench = _by_oracle(solution["body"]) or _by_assertions(
+            exercise["body"], solution["body"]
+        )
+        if bench:
+            markup = f'<div class="workbench" data-exercise="{html.escape(json.dumps(bench))}"></div>'
             place = exercise.end("body")
             text = f"{text[:place]}\n{markup}\n\n{text[place:]}"
     return text
+
+
+def _by_oracle(solution: str) -> dict[str, object] | None:
+    """Describe an exercise whose solution is checked by `mlbasics check`."""
+    if not (check := _CHECK.search(solution)):
+        return None
+    tasks = check[2].split()[1::2]
+    starter = _starter(TASKS[task].signature for task in tasks)
+    return {"file": check[1], "starter": starter, "tasks": tasks}
+
+
+def _by_assertions(question: str, solution: str) -> dict[str, object] | None:
+    """Describe an exercise that states assertions, if they need nothing of the page."""
+    blocks = [
+        m["code"] for m in re.finditer(FENCE, question, re.M) if m["info"] == "python"
+    ]
+    if not blocks or "assert " not in (assertions := blocks[-1]):
+        return None
+    scope = symtable.symtable(assertions, "assertions", "exec")
+    own = {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_local()}
+    needed = set(global_names(scope)) - own - {"np", *dir(builtins)}
+    defined = {name: head for head, name in _DEF.findall(solution) if name in needed}
+    if not needed or needed != defined.keys():
+        return None
+    starter = _starter(defined.values())
+    return {"file": f"{min(needed)}.py", "starter": starter, "assertions": assertions}
+
+
+def _starter(signatures: Iterable[str]) -> str:
+    stubs = [f"def {head}:\n    raise NotImplementedError\n" for head in signatures]
+    return "\n\n".join(["import numpy as np\n", *stubs])
 
 
 def python_files(

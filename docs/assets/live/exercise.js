@@ -1,13 +1,13 @@
-// An editor under an exercise, and a button that asks the oracle.
+// An editor under an exercise, and a button that checks the answer.
 
 import { editor, html, report, styled } from "./parts.js";
 import { Python } from "./python.js";
 
 export async function start(bench, download) {
   await styled;
-  const { file, starter } = bench.dataset;
-  const tasks = bench.dataset.tasks.split(" ");
-  const key = `mlbasics exercise ${tasks}`;
+  const { starter, ...exercise } = JSON.parse(bench.dataset.exercise);
+  const { file, tasks } = exercise;
+  const key = `mlbasics exercise ${tasks ?? file}`;
   const box = html(`<div>
     <div class="editor"></div>
     <div class="actions">
@@ -22,8 +22,9 @@ export async function start(bench, download) {
   results.before(python.element);
   bench.replaceChildren(box);
 
-  const kept = () => localStorage.getItem(key) ?? starter;
-  const code = editor(box.firstElementChild, kept(), `Your ${file}`, (value) => {
+  // An editor that was left empty starts afresh.
+  const kept = localStorage.getItem(key) || starter;
+  const code = editor(box.firstElementChild, kept, `Your ${file}`, (value) => {
     results.classList.add("stale");
     localStorage.setItem(key, value);
   });
@@ -38,7 +39,7 @@ export async function start(bench, download) {
     check.ariaBusy = "true";
     report(results);
     const asked = code.value;
-    const { value = [], error, printed } = await python.ask("check", { code: asked, file, tasks });
+    const { value = [], error, printed } = await python.ask("check", { code: asked, ...exercise });
     const verdicts = value.map(({ passed, text }) => [passed ? "passed" : "failed", text]);
     report(results, ...verdicts, ["failed", error], ["printed", printed]);
     results.classList.toggle("stale", asked !== code.value);

@@ -68,7 +68,6 @@ class Playground {
   constructor(place, python, family, preset, { methods, samples }, formulas) {
     Object.assign(this, { python, family, methods, formulas });
     this.settings = preset.settings ?? {};
-    this.number = preset.equations;
     this.board = place.appendChild(html(LAYOUT));
     place.classList.add("open");
     const find = (this.find = (selector) => this.board.querySelector(selector));
