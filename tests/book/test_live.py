@@ -25,7 +25,7 @@ ASK = """async ([name, request]) => {
 
 @pytest.fixture
 def reader(chromium, home):
-    """Give a function that opens a page in a new profile. No error or outside request may occur."""
+    """Give a function that opens a page afresh; allow no error or outside request."""
     contexts, faults = [], []
 
     def visit(page, **options):
@@ -202,8 +202,7 @@ class Playground:
 
     def rewrite(self, old, new):
         before = self.picture()
-        assert re.search(old, code := self.editor.input_value())
-        self.editor.fill(re.sub(old, new, code))
+        self.editor.fill(re.sub(old, new, self.editor.input_value()))
         changed = "old => document.querySelector('.board canvas').toDataURL() !== old"
         self.tab.wait_for_function(changed, arg=before, polling=100)
 

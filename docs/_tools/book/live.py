@@ -41,6 +41,8 @@ _PAGES = {
         "settings": {"loss": "sigmoid", "shakes": 2},
     },
 }
+# Functions to edit together with an equation's. Each stands above it in its module.
+_HELPERS = {"2.11": ["add_one"]}
 _INVITATION = (
     "<strong>Playground.</strong> Click to add a point, drag to move one, and edit the "
     "formulas. The library itself draws the picture, in your browser."
@@ -48,7 +50,7 @@ _INVITATION = (
 _ABSENT = "This copy of the book was built without its playgrounds."
 _SECTION = outside_fences(r"^## ")
 _DEF = re.compile(r"^def ((\w+)\(.*\)):$", re.MULTILINE)
-_CHECK = re.compile(r"^ *\$ mlbasics check (\S+\.py)((?: --task \w+)+)", re.MULTILINE)
+_CHECK = re.compile(r"^ *\$ mlbasics check (\S+\.py)(.*)", re.MULTILINE)
 
 
 def add_playground(path: str, text: str, python: bool) -> str:
@@ -79,7 +81,8 @@ def add_editors(text: str) -> str:
             exercise["body"], solution["body"]
         )
         if bench:
-            markup = f'<div class="workbench" data-exercise="{html.escape(json.dumps(bench))}"></div>'
+            data = html.escape(json.dumps(bench))
+            markup = f'<div class="workbench" data-exercise="{data}"></div>'
             place = exercise.end("body")
             text = f"{text[:place]}\n{markup}\n\n{text[place:]}"
     return text
@@ -89,7 +92,9 @@ def _by_oracle(solution: str) -> dict[str, object] | None:
     """Describe an exercise whose solution is checked by `mlbasics check`."""
     if not (check := _CHECK.search(solution)):
         return None
-    tasks = check[2].split()[1::2]
+    names = re.findall(r"--task (\w+)", check[2]) or re.findall(r"def (\w+)", solution)
+    if not (tasks := [name for name in names if name in TASKS]):
+        return None
     starter = _starter(TASKS[task].signature for task in tasks)
     return {"file": check[1], "starter": starter, "tasks": tasks}
 
@@ -139,8 +144,10 @@ def python_files(
 def _editable(equation: Equation, catalogue: Catalogue) -> dict[str, str]:
     """Describe an equation to the playground. A method is edited with its class."""
     path = f"{equation.code.module}.{equation.code.name.partition('.')[0]}"
+    helpers = _HELPERS.get(equation.number, [])
+    shown = [*(f"{equation.code.module}.{name}" for name in helpers), path]
     return {
         "path": path,
-        "source": catalogue.definitions[path].source() + "\n",
+        "source": "\n\n".join(f"{catalogue.definitions[p].source()}\n" for p in shown),
         "html": displayed(equation.latex),
     }

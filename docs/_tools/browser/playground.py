@@ -11,7 +11,7 @@ import numpy as np
 from browser import library, samples
 from browser.methods import METHODS, Run
 
-COARSE, HALVINGS = (25, 33), 2
+COARSE, HALVINGS = (37, 49), 2
 
 
 def describe(family: str) -> dict[str, object]:
