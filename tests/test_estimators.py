@@ -1,16 +1,29 @@
 """What every estimator promises, whatever its family."""
 
+import copyreg
 import pickle
 import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
+from IPython.lib.pretty import pretty
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import ensemble, metrics, multiclass, multioutput
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_iris
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.inspection import partial_dependence, permutation_importance
+from sklearn.model_selection import (
+    GridSearchCV,
+    TunedThresholdClassifierCV,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import shuffle
 from sklearn.utils.estimator_checks import check_estimator
 
 import mlbasics
@@ -23,7 +36,7 @@ KINDS = [
     if isinstance(kind, type) and issubclass(kind, Estimator)
 ]
 CLASSIFIERS = [kind for kind in KINDS if issubclass(kind, Classifier)]
-X, Y = load_iris(return_X_y=True)
+X, Y = IRISES, _ = load_iris(return_X_y=True)
 
 every_estimator = pytest.mark.parametrize("kind", KINDS)
 every_classifier = pytest.mark.parametrize("kind", CLASSIFIERS)
@@ -203,3 +216,129 @@ def test_a_second_base_class_hears_of_its_subclasses():
         pass
 
     assert Tree.name == "oak"
+
+
+@every_classifier
+@pytest.mark.parametrize("two", [True, False])
+def test_every_scorer_sees_the_answers_that_it_is_meant_for(kind, two):
+    y = np.where(Y == 1, "yes", "no") if two else Y
+    model = quick(kind).fit(X[::2], y[::2])
+    U, v, a = X[1::2], y[1::2], model.predict(X[1::2])
+    expected = {
+        "accuracy": metrics.accuracy_score(v, a),
+        "balanced_accuracy": metrics.balanced_accuracy_score(v, a),
+        "f1_macro": metrics.f1_score(v, a, average="macro"),
+        "matthews_corrcoef": metrics.matthews_corrcoef(v, a),
+    }
+    if hasattr(model, "predict_proba"):
+        p = model.predict_proba(U)[:, 1] if two else model.predict_proba(U)
+        expected["neg_log_loss"] = -metrics.log_loss(v, p)
+        expected["roc_auc_ovr"] = metrics.roc_auc_score(v, p, multi_class="ovr")
+        if two:
+            expected["roc_auc"] = metrics.roc_auc_score(v, p)
+    found = metrics.check_scoring(model, list(expected))(model, U, v)
+    assert found == pytest.approx(expected)
+
+
+@every_estimator
+def test_no_applicable_scorer_fails(kind):
+    y = np.sign(Y) if kind in CLASSIFIERS else X[:, 0]
+    model = quick(kind).fit(X[:, 1:], y)
+    # A scorer applies if it serves scikit-learn's forest, and we have its method.
+    peer = ensemble.RandomForestClassifier
+    peer = (peer if kind in CLASSIFIERS else ensemble.RandomForestRegressor)(3)
+    peer.fit(X[:, 1:], y)
+    served = 0
+    for name in metrics.get_scorer_names():
+        scorer = metrics.get_scorer(name)
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                scorer(peer, X[:, 1:], y)
+            except (ValueError, AttributeError):
+                continue
+            if any(hasattr(model, m) for m in np.atleast_1d(scorer._response_method)):
+                assert np.isfinite(scorer(model, X[:, 1:], y)), name
+                served += 1
+    assert served > 15
+
+
+# One feature alone cannot part the classes, and potentials rightly say so.
+@pytest.mark.filterwarnings("ignore::mlbasics.ConvergenceWarning")
+@every_classifier
+def test_classifiers_inside_meta_estimators(kind):
+    model, (X, y) = quick(kind), shuffle(IRISES, np.sign(Y), random_state=0)
+    outer = [
+        ensemble.StackingClassifier([("ours", model)], cv=2),
+        ensemble.BaggingClassifier(model, n_estimators=3, random_state=0),
+        ensemble.VotingClassifier([("ours", model)]),
+        make_pipeline(
+            SequentialFeatureSelector(model, n_features_to_select=1, cv=2), model
+        ),
+    ]
+    if hasattr(model, "predict_proba"):
+        outer += [
+            ensemble.VotingClassifier([("ours", model)], voting="soft"),
+            CalibratedClassifierCV(model, cv=2),
+            TunedThresholdClassifierCV(model, cv=2),
+            multiclass.OneVsRestClassifier(model),
+            multiclass.OneVsOneClassifier(model),
+        ]
+        p = cross_val_predict(model, X, y, cv=2, method="predict_proba")
+        assert np.mean(p.argmax(axis=1) == y) > 0.95
+        effect = partial_dependence(model.fit(X, y), X, [2], grid_resolution=3)
+        assert effect["average"].shape == (1, 3)
+    for each in outer:
+        assert each.fit(X, y).score(X, y) > 0.95, each
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in CLASSIFIERS])
+def test_regressors_inside_meta_estimators(kind):
+    model, (X, y) = quick(kind), shuffle(IRISES, IRISES[:, 2], random_state=0)
+    for each in (
+        ensemble.StackingRegressor([("ours", model)], cv=2),
+        ensemble.BaggingRegressor(model, n_estimators=3, random_state=0),
+        ensemble.AdaBoostRegressor(model, n_estimators=3, random_state=0),
+        TransformedTargetRegressor(model, func=np.log, inverse_func=np.exp),
+    ):
+        assert each.fit(X, y).score(X, y) > 0.9, each
+    assert multioutput.MultiOutputRegressor(model).fit(X, X).score(X, X) > 0.9
+    importance = permutation_importance(model.fit(X, y), X, y, random_state=0)
+    assert importance.importances_mean.argmax() == 2
+
+
+@every_estimator
+@pytest.mark.parametrize(
+    "columns",
+    [
+        ["a", "b", 2019, 2020],
+        [2017, 2018, 2019, 2020],
+        [0, 1, 2, 3],
+        pd.MultiIndex.from_product([["sepal", "petal"], ["length", "width"]]),
+    ],
+)
+def test_reordered_columns_are_refused_whatever_their_names(kind, columns):
+    frame = pd.DataFrame(X, columns=columns)
+    model = quick(kind).fit(frame, Y)
+    assert_array_equal(model.predict(pd.DataFrame(X)), model.predict(frame))
+    with pytest.raises(ValueError, match="same columns in the same order"):
+        model.predict(frame.iloc[:, [0, 1, 3, 2]])
+
+
+@every_estimator
+@pytest.mark.parametrize("stamp", [{}, {"pickled by": "0.0.1"}])
+def test_a_pickle_of_another_version_is_refused(kind, stamp):
+    class Old:
+        def __reduce__(self):
+            return copyreg._reconstructor, (kind, object, None), vars(kind()) | stamp
+
+    with pytest.raises(ValueError, match="another version"):
+        pickle.loads(pickle.dumps(Old()))
+
+
+@every_estimator
+def test_a_notebook_shows_a_fitted_model_in_a_few_lines(kind):
+    model = quick(kind).fit(X, Y)
+    lines = pretty(model).splitlines()
+    assert lines[0] == repr(model)
+    assert 1 < len(lines) < 40
+    assert max(map(len, lines[1:])) < 100

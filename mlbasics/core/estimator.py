@@ -27,6 +27,9 @@ from mlbasics.core.risk import error_rate
 
 Model = TypeVar("Model")
 
+VERSION = "0.2.0"
+"""The version of mlbasics. A pickled model opens only in the one that wrote it."""
+
 
 def clone(model: Model, **changes: Any) -> Model:
     """Return an unfitted copy of `model`, with some parameters changed.
@@ -99,6 +102,23 @@ class Estimator(ABC):
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """Show in a notebook the parameters, and what has been learned."""
+        learned = {k: v for k, v in vars(self).items() if k[0] != "_" and k[-1] == "_"}
+        lines = [f"  {name}: {_brief(value)}" for name, value in learned.items()]
+        printer.text("\n".join([repr(self), *lines]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"pickled by": VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.pop("pickled by", None) != VERSION:
+            raise ValueError(
+                f"This {type(self).__name__} was pickled by another version of "
+                f"mlbasics than {VERSION}; fit it again."
+            )
+        vars(self).update(state)
+
     def __sklearn_tags__(self) -> Any:
         # Only scikit-learn calls this, so the import costs nobody else anything.
         from sklearn.utils import ClassifierTags, RegressorTags, Tags, TargetTags
@@ -137,7 +157,9 @@ class Estimator(ABC):
                 f"{self.n_features_in_} features as input."
             )
         trained = list(getattr(self, "feature_names_in_", names))
-        if names and names != trained:
+        # A frame made from a bare array has the columns 0, 1, …, which name nothing.
+        unnamed = [str(j) for j in range(len(names))] in (names, trained)
+        if names and names != trained and (not unnamed or set(names) == set(trained)):
             raise ValueError(
                 f"The columns of X are {names}, but the model was fitted on {trained}; "
                 "pass the same columns in the same order."
@@ -198,5 +220,17 @@ class Regressor(Estimator):
 
 
 def _column_names(X: object) -> list[str]:
-    names = list(getattr(X, "columns", []))
-    return names if all(isinstance(name, str) for name in names) else []
+    return [str(name) for name in getattr(X, "columns", [])]
+
+
+def _brief(value: object) -> str:
+    """Describe a fitted attribute in a line."""
+    if isinstance(value, np.ndarray) and value.size > 8:
+        return f"an array of shape {value.shape}"
+    if isinstance(value, np.ndarray):
+        return " ".join(np.array2string(value, precision=4, separator=", ").split())
+    if isinstance(value, list | tuple | dict):
+        return f"a {type(value).__name__} of {len(value)}"
+    if value is None or np.isscalar(value):
+        return f"{value:.6g}" if isinstance(value, float) else str(value)
+    return type(value).__name__

@@ -72,10 +72,10 @@ def check_gradient(
         "derivative", checked.gradient(f, y), slope, f, y, tolerance, of_margin
     )
     if hasattr(getattr(checked, "loss", checked), "curvature") and f.ndim == 1:
-        bend = (checked.gradient(f + 1e-6, y) - checked.gradient(f - 1e-6, y)) / 2e-6
+        second = (checked.gradient(f + 1e-6, y) - checked.gradient(f - 1e-6, y)) / 2e-6
         returned = cast(Any, checked).curvature(f, y)
         error = max(
-            error, _compare("curvature", returned, bend, f, y, tolerance, of_margin)
+            error, _compare("curvature", returned, second, f, y, tolerance, of_margin)
         )
     return error
 

@@ -68,7 +68,12 @@ class LossClassifier(Classifier):
     def predict_proba(self) -> Callable[[ArrayLike], Floats]:
         """`predict_proba(X)` returns class probabilities, if the loss defines them."""
         probabilities = self._probability_rule()
-        return lambda X: probabilities(self.decision_function(X))
+
+        # scikit-learn tells probabilities from labels by this function's name.
+        def predict_proba(X: ArrayLike) -> Floats:
+            return probabilities(self.decision_function(X))
+
+        return predict_proba
 
     def _probability_rule(self) -> Callable[[Floats], Floats]:
         """Return the map from f to probabilities, or raise AttributeError if none."""

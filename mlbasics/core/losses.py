@@ -74,8 +74,8 @@ class RivalMargin:
         return self.loss.derivative(class_margins(f, y))[:, None] * self._signs(f, y)
 
     def curvature(self, f: Floats, y: Targets) -> Floats:
-        bend = _curvature(self.loss, class_margins(f, y))
-        return bend[:, None] * self._signs(f, y) ** 2
+        second = _curvature(self.loss, class_margins(f, y))
+        return second[:, None] * self._signs(f, y) ** 2
 
     def _signs(self, f: Floats, y: Targets) -> Floats:
         """Return ∂M/∂f: +1 for the own class, −1 for the best rival, else 0."""
@@ -138,5 +138,5 @@ def _curvature(loss: Any, M: Floats) -> Floats:
             "A Newton step needs the loss's second derivative, and "
             f"{type(loss).__name__} has no curvature(M)."
         )
-    bend: Floats = loss.curvature(M)
-    return bend
+    second: Floats = loss.curvature(M)
+    return second

@@ -53,7 +53,7 @@ class Hinge:
 
     $$ L(M) = (1 - M)_+ \tag{3.5b} $$
 
-    Source: thesis §3.
+    Source: not in the thesis.
     """
 
     def value(self, M: Floats) -> Floats:
@@ -68,7 +68,7 @@ class Exponential:
 
     $$ L(M) = e^{-M} \tag{3.5c} $$
 
-    Source: thesis §3.
+    Source: not in the thesis.
     """
 
     def value(self, M: Floats) -> Floats:
@@ -89,7 +89,7 @@ class Squared:
 
     $$ L(M) = (1 - M)^2 \tag{3.5d} $$
 
-    Source: thesis §3.
+    Source: not in the thesis.
     """
 
     def value(self, M: Floats) -> Floats:
@@ -107,7 +107,7 @@ class Sigmoid:
 
     $$ L(M) = \frac{2}{1 + e^{M}} \tag{3.5e} $$
 
-    Source: thesis §3.
+    Source: not in the thesis.
     """
 
     def value(self, M: Floats) -> Floats:

@@ -25,7 +25,7 @@ def error_rate(predicted: Labels, y: Labels) -> float:
 
     $$ L(a, x_i) = [a(x_i) \ne y_i] \tag{1.1b} $$
 
-    Source: thesis §1.
+    Source: thesis §3.
     """
     return empirical_risk(predicted != y)
 

@@ -8,6 +8,16 @@ import numpy as np
 from mlbasics.core.arrays import Floats
 
 
+def z_score(X: Floats, mean: Floats, deviation: Floats) -> Floats:
+    r"""Give each feature mean 0 and deviation 1 on the training sample.
+
+    $$ z_j = \frac{x_j - \bar{x}_j}{s_j} \tag{1.3} $$
+
+    Source: not in the thesis, though §3.1 asks for normalised features.
+    """
+    return (X - mean) / deviation
+
+
 @dataclass(frozen=True, eq=False)
 class Scaler:
     """The mean and the standard deviation of each training column."""
@@ -29,12 +39,5 @@ class Scaler:
         return cls(X[0] + reach * centre, deviation)
 
     def transform(self, X: Floats) -> Floats:
-        r"""Give each feature mean 0 and deviation 1 on the training sample.
-
-        $$ z_j = \frac{x_j - \bar{x}_j}{s_j} \tag{1.3} $$
-
-        Source: thesis §3.1.
-        """
-        Z = X - self.mean
-        Z /= self.deviation
-        return Z
+        """Standardise the rows of `X` by the training columns."""
+        return z_score(X, self.mean, self.deviation)

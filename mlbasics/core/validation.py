@@ -1,5 +1,9 @@
 """Measure the risk on objects that the model has not seen."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,7 +11,12 @@ from mlbasics.core.arrays import Bools, Floats, Ints, Labels, Seed
 from mlbasics.core.checks import check_answers, check_features
 from mlbasics.core.estimator import Classifier, clone
 from mlbasics.core.parameters import check_count, check_number, generator
-from mlbasics.core.risk import empirical_risk
+
+Method: TypeAlias = Callable[[Floats, Labels], Any]
+"""μ: takes a sample, and returns an algorithm."""
+
+Risk: TypeAlias = Callable[[Any, Floats, Labels], float]
+"""Q: takes an algorithm and a sample."""
 
 
 def hold_out(y: ArrayLike, share: float = 0.25, random_state: Seed = 0) -> Bools:
@@ -32,15 +41,33 @@ def assign_folds(y: ArrayLike, folds: int = 5, random_state: Seed = 0) -> Ints:
     return fold
 
 
-def hold_out_risk(model: Classifier, X: ArrayLike, y: ArrayLike, held: Bools) -> float:
-    r"""Train a copy of `model` without the `held` objects; return its error on them.
+def hold_out_estimate(mu: Method, Q: Risk, X: Floats, y: Labels, held: Bools) -> float:
+    r"""Learn without the `held` objects, and measure the risk on them.
 
     $$ \mathrm{HO}(\mu, H) = Q\bigl(\mu(X^\ell \setminus H),\, H\bigr) \tag{1.2b} $$
 
-    Source: thesis §1.
+    Source: not in the thesis.
     """
-    X, y = _sample(X, y)
-    return 1 - clone(model).fit(X[~held], y[~held]).score(X[held], y[held])
+    a = mu(X[~held], y[~held])
+    return Q(a, X[held], y[held])
+
+
+def cross_validation_estimate(
+    mu: Method, Q: Risk, X: Floats, y: Labels, fold: Ints
+) -> float:
+    r"""Hold out each of $N$ folds in turn, and average the risks.
+
+    $$ \mathrm{CV}(\mu) = \frac{1}{N} \sum_{j=1}^{N} \mathrm{HO}(\mu, H_j) \tag{1.2c} $$
+
+    Source: not in the thesis, though §3 chooses γ by it.
+    """
+    risks = [hold_out_estimate(mu, Q, X, y, fold == j) for j in np.unique(fold)]
+    return float(np.mean(risks))
+
+
+def hold_out_risk(model: Classifier, X: ArrayLike, y: ArrayLike, held: Bools) -> float:
+    """Train a copy of `model` without the `held` objects; return its error on them."""
+    return hold_out_estimate(partial(_learn, model), _error, *_sample(X, y), held)
 
 
 def cross_validation_risk(
@@ -50,16 +77,18 @@ def cross_validation_risk(
     folds: int = 5,
     random_state: Seed = 0,
 ) -> float:
-    r"""Hold out each of $N$ folds in turn, and average the error rates.
-
-    $$ \mathrm{CV}(\mu) = \frac{1}{N} \sum_{j=1}^{N} \mathrm{HO}(\mu, H_j) \tag{1.2c} $$
-
-    Source: thesis §1 and §3.
-    """
+    """Return the cross-validated error rate of `model`, over stratified folds."""
     X, y = _sample(X, y)
     fold = assign_folds(y, folds, random_state)
-    risks = [hold_out_risk(model, X, y, fold == j) for j in range(folds)]
-    return empirical_risk(np.array(risks))
+    return cross_validation_estimate(partial(_learn, model), _error, X, y, fold)
+
+
+def _learn(model: Classifier, X: Floats, y: Labels) -> Classifier:
+    return clone(model).fit(X, y)
+
+
+def _error(a: Classifier, X: Floats, y: Labels) -> float:
+    return 1 - a.score(X, y)
 
 
 def _sample(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Labels]:
