@@ -9,12 +9,11 @@ from mlbasics.core import margins as margining
 from mlbasics.core.loss_classifier import classification_loss
 from mlbasics.core.losses import CrossEntropy, RivalMargin
 from mlbasics.core.margin_losses import MARGIN_LOSSES
-from mlbasics.core.risk import empirical_risk
 from mlbasics.core.scaling import Scaler
-from mlbasics.linear import presentation, shaking
-from mlbasics.linear.objective import Objective
+from mlbasics.linear import presentation
+from mlbasics.linear import sgd as descent
 from mlbasics.linear.penalties import PENALTIES
-from mlbasics.linear.sgd import SGD
+from mlbasics.linear.steps import penalised
 from mlbasics.studies.rotations import score
 
 for family in ("metric", "boosting"):
@@ -33,33 +32,32 @@ def margin_loss(loss, M):
     return MARGIN_LOSSES[loss].value(M), MARGIN_LOSSES[loss].derivative(M)
 
 
-def _epoch(objective, w, order, eta, lam=0.5, batch_size=1):
-    Q = empirical_risk(objective.losses(w))
-    rates = np.full(len(order) // batch_size, eta)
-    return SGD(objective, lam, batch_size).epoch(w, np.zeros_like(w), Q, order, rates)
+def _epoch(X, y, w, batches, loss, eta, lam=0.5, rule=descent.gradient_step):
+    Q = np.mean(loss.value(X @ w, y))
+    return descent.epoch(X, y, w, Q, batches, loss, lambda w, g: rule(w, g, eta), lam)
 
 
 def full_gradient_step(X, y, w, eta, loss):
-    objective = Objective(X, y, classification_loss(loss))
-    return _epoch(objective, w, np.arange(len(X)), eta, batch_size=len(X)).w
+    g = descent.batch_gradient(X, y, X @ w, classification_loss(loss))
+    return descent.gradient_step(w, g, eta)
 
 
 def sgd(X, y, w, order, eta, lam, loss):
-    epoch = _epoch(Objective(X, y, classification_loss(loss)), w, order, eta, lam)
-    return epoch.w, epoch.Q[-1]
+    w, Q = _epoch(X, y, w, order[:, None], classification_loss(loss), eta, lam)
+    return w, Q[-1]
 
 
 def penalised_sgd_weights(X, y, w, order, eta, gamma, penalty, loss):
-    objective = Objective(X, y, classification_loss(loss), PENALTIES[penalty], gamma)
-    return _epoch(objective, w, order, eta).w
+    rule = penalised(descent.gradient_step, PENALTIES[penalty], gamma, len(X))
+    return _epoch(X, y, w, order[:, None], classification_loss(loss), eta, rule=rule)[0]
 
 
 def softmax_sgd_weights(X, y, W, order, eta):
-    return _epoch(Objective(X, y, CrossEntropy()), W, order, eta).w
+    return _epoch(X, y, W, order[:, None], CrossEntropy(), eta)[0]
 
 
 def rival_sgd_weights(X, y, W, order, eta, loss):
-    return _epoch(Objective(X, y, RivalMargin(MARGIN_LOSSES[loss])), W, order, eta).w
+    return _epoch(X, y, W, order[:, None], RivalMargin(MARGIN_LOSSES[loss]), eta)[0]
 
 
 def classes_in_turn_order(y, seed):
@@ -72,4 +70,4 @@ def loss_weighted_order(losses, seed):
 
 
 def shaken_weights(w, radius, seed):
-    return shaking.shake(w, radius, np.random.default_rng(seed))
+    return descent.shake(w, radius, np.random.default_rng(seed))

@@ -32,6 +32,18 @@ class Tanh:
         return 1 - self.value(z) ** 2
 
 
+def activated_gradient(f: Floats, y: Targets, loss: Loss, phi: Activation) -> Floats:
+    r"""Return the factor of $\eta x_i$ in the step, by the chain rule.
+
+    $$ w := w - \eta\, L'_a(a, y_i)\, \varphi'(\langle w, x_i \rangle)\, x_i,
+    \quad a = \varphi(\langle w, x_i \rangle) \tag{3.8a} $$
+
+    Source: thesis §3.1.
+    """
+    a = phi.value(f)
+    return loss.gradient(a, y) * phi.derivative(f)
+
+
 @dataclass(frozen=True)
 class Activated:
     """A loss of the neuron's output a = φ(f), for `SGDClassifier(loss=...)`.
@@ -49,15 +61,7 @@ class Activated:
         return loss.value(phi.value(f), y)
 
     def gradient(self, f: Floats, y: Targets) -> Floats:
-        r"""Return the factor of $\eta x_i$ in the step, by the chain rule.
-
-        $$ w := w - \eta\, L'_a(a, y_i)\, \varphi'(\langle w, x_i \rangle)\, x_i,
-        \quad a = \varphi(\langle w, x_i \rangle) \tag{3.8a} $$
-
-        Source: thesis §3.1.
-        """
-        loss, phi = self._parts(f)
-        return loss.gradient(phi.value(f), y) * phi.derivative(f)
+        return activated_gradient(f, y, *self._parts(f))
 
     def _parts(self, f: Floats) -> tuple[Loss, Activation]:
         named: dict[str, Activation] = {"tanh": Tanh()}

@@ -1,8 +1,16 @@
 """The record of a training run."""
 
+import itertools
 from dataclasses import dataclass, field
 
-from mlbasics.core.arrays import Floats
+from mlbasics.core.arrays import Floats, Targets
+from mlbasics.core.margins import class_margins
+from mlbasics.linear.objective import Point
+from mlbasics.linear.scores import error_count
+from mlbasics.linear.sgd import Step
+
+PATH_NUMBERS = 2048
+"""About how many numbers an epoch keeps of the weights' path."""
 
 
 @dataclass(eq=False)
@@ -40,8 +48,22 @@ class History:
         self.path_steps += [len(self.Q) + step for step in path]
         self.Q += Q
 
-    def add_epoch(self, risk: float, errors: int, rate: float) -> None:
+    def add_epoch(self, point: Point, y: Targets, rate: float) -> None:
         """Note the end of an epoch."""
-        self.risks.append(risk)
-        self.errors.append(errors)
+        M = y * point.f if point.f.ndim == 1 else class_margins(point.f, y)
+        self.risks.append(point.risk)
+        self.errors.append(error_count(M))
         self.rates.append(rate)
+
+
+def traced(step: Step, steps: int, path: dict[int, Floats]) -> Step:
+    """Return `step`, made to note in `path` where a sample of its `steps` lead."""
+    numbers = itertools.count()
+
+    def noted(w: Floats, g: Floats) -> Floats:
+        w, t = step(w, g), next(numbers)
+        if t % (1 + steps * w.size // PATH_NUMBERS) == 0:
+            path[t] = w
+        return w
+
+    return noted

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from mlbasics.core.arrays import Floats, Targets
-from mlbasics.core.margins import class_margins
+from mlbasics.core.arrays import Floats
 
 
 def with_constant(X: Floats) -> Floats:
@@ -44,12 +43,11 @@ def linear_scores(X: Floats, w: Floats) -> Floats:
     return two_class_scores(X, w) if w.ndim == 1 else many_class_scores(X, w)
 
 
-def error_count(f: Floats, y: Targets) -> int:
+def error_count(M: Floats) -> int:
     r"""Count the objects on the wrong side.
 
     $$ Q(w) = \sum_{i=1}^{\ell} [M_i < 0] \tag{3.4} $$
 
     Source: thesis §3.
     """
-    M = y * f if f.ndim == 1 else class_margins(f, y)
     return int(np.sum(M < 0))

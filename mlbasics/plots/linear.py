@@ -14,9 +14,6 @@ from mlbasics.core.parameters import has_methods, resolve
 from mlbasics.core.scaling import Scaler
 from mlbasics.linear.classifier import SGDClassifier
 from mlbasics.linear.history import History
-from mlbasics.linear.objective import Objective
-from mlbasics.linear.penalties import PENALTIES
-from mlbasics.linear.scores import with_constant
 from mlbasics.plots.plane import check_pair, grid_around, nodes
 from mlbasics.plots.style import (
     COLOURS,
@@ -132,13 +129,7 @@ def _risk_in_plane(
     X = check_features(X)
     codes, width = class_numbers(y, model.classes_, len(X)), X.shape[1]
     scaler = model.scaler_ or Scaler(np.zeros(width), np.ones(width))
-    objective = Objective(
-        with_constant(scaler.transform(X)),
-        model._targets(codes),
-        model.loss_,
-        PENALTIES[model.penalty] if isinstance(model.penalty, str) else model.penalty,
-        model.penalty_weight_,
-    )
+    objective = model._objective(X, model._targets(codes))
     units = np.append(1, scaler.deviation)[pair]
 
     def risk(point: Floats) -> float:
@@ -147,7 +138,7 @@ def _risk_in_plane(
         own[pair] = point * units
         if 0 in pair:
             own[0] -= scaler.mean @ (own[1:] / scaler.deviation)
-        return objective.risk(w)
+        return objective.at(w).risk
 
     return risk
 

@@ -23,7 +23,7 @@ def sample(classes=2, count=600, seed=0):
     )
 
 
-@pytest.mark.equation("3.8", "3.9", "3.10")
+@pytest.mark.equation("3.8", "3.9", "3.10", "3.10d")
 @pytest.mark.parametrize(("gamma", "momentum"), [(0, 0), (3, 0), (0, 0.5)])
 def test_one_object_a_step_is_the_algorithm_to_the_letter(gamma, momentum):
     X, labels = sample(count=20)
@@ -44,8 +44,8 @@ def test_one_object_a_step_is_the_algorithm_to_the_letter(gamma, momentum):
     for i in order * 3:
         x, y = np.array([-1, *X[i]]), 2 * labels[i] - 1
         M = y * sum(w * x)
-        pull = gamma / 20 * 2 * np.array([0, *w[1:]])
-        v = momentum * v - x * y / (1 + math.exp(M)) / math.log(2) + pull
+        force = gamma / 20 * 2 * np.array([0, *w[1:]])
+        v = momentum * v - x * y / (1 + math.exp(M)) / math.log(2) + force
         w = w - 0.1 * v
         Q.append(0.8 * Q[-1] + 0.2 * math.log2(1 + math.exp(-M)))
         path.append(w)
@@ -199,9 +199,9 @@ def test_l1_makes_useless_weights_exactly_zero():
     model = SGDClassifier(penalty="l1", penalty_weight=50).fit(X, y)
     assert np.flatnonzero(model.coef_[0]).tolist() == [0, 1]
     # At the optimum the loss pulls each live weight with force γ, and the rest less.
-    pull = np.abs(X.T @ (model.predict_proba(X)[:, 1] - y)) / math.log(2)
-    assert_allclose(pull[:2], 50, rtol=0.01)
-    assert pull[2:].max() < 50
+    force = np.abs(X.T @ (model.predict_proba(X)[:, 1] - y)) / math.log(2)
+    assert_allclose(force[:2], 50, rtol=0.01)
+    assert force[2:].max() < 50
 
 
 def test_cross_validation_prefers_a_strong_penalty_only_where_it_helps():
@@ -285,6 +285,8 @@ def test_an_order_of_ones_own():
         ("max_epochs", 0),
         ("scale", "yes"),
         ("random_state", "a"),
+        ("step", "adam"),
+        ("step", lambda w, g, eta: None),
     ],
 )
 def test_a_bad_parameter_is_named(name, value):
@@ -296,3 +298,91 @@ def test_a_start_may_be_a_list():
     X, y = sample(count=20)
     listed = SGDClassifier(init=lambda shape, rng: np.zeros(shape, int).tolist())
     assert listed.fit(X, y).coef_.tolist() == SGDClassifier().fit(X, y).coef_.tolist()
+
+
+def with_wild_cells(seed, classes):
+    X, y = make_classification(
+        3000,
+        10,
+        n_informative=6,
+        n_redundant=0,
+        n_classes=classes,
+        n_clusters_per_class=1,
+        random_state=seed,
+    )
+    X[np.random.default_rng(seed).random(X.shape) < 0.002] *= 1000
+    return X, y
+
+
+def with_heavy_tails(seed, classes):
+    rng = np.random.default_rng(seed)
+    X = rng.lognormal(0, 2.5, (3000, 10)) * rng.choice([-1, 1], (3000, 10))
+    edges = np.linspace(-3, 3, classes + 1)[1:-1]
+    return X, np.digitize(X[:, 0] - X[:, 1] + rng.normal(size=3000), edges)
+
+
+@pytest.mark.parametrize("make", [with_wild_cells, with_heavy_tails])
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("seed", range(6))
+def test_training_does_not_stop_on_a_plateau(make, classes, seed):
+    X, y = make(seed, classes)
+    expected = LogisticRegression().fit(scale(X), y).score(scale(X), y)
+    assert SGDClassifier().fit(X, y).score(X, y) > expected - 0.04
+
+
+def test_a_rare_class_is_learned_as_by_an_exact_solver():
+    X, y = make_classification(
+        6000, n_informative=5, weights=[0.995], flip_y=0, class_sep=2, random_state=0
+    )
+    peer = LogisticRegression(tol=1e-8).fit(scale(X), y)
+    ours = SGDClassifier(penalty_weight=PEERS_GAMMA).fit(X, y)
+    assert_allclose(ours.predict_proba(X), peer.predict_proba(scale(X)), atol=0.01)
+
+
+def test_the_smoothed_risk_takes_part_in_the_default_stop():
+    X, y = sample(count=2000)
+    quick, slow = (SGDClassifier(smoothing=lam).fit(X, y) for lam in (1, 0.01))
+    assert len(slow.history_.risks) > 2 * len(quick.history_.risks)
+
+
+def test_the_thesis_is_one_call():
+    X, y = sample(count=40)
+    spelt_out = SGDClassifier(penalty=None, batch_size=1, learning_rate=0.1, **PLAIN)
+    model = SGDClassifier.thesis(learning_rate=0.1).fit(X, y)
+    assert model.history_.Q == spelt_out.fit(X, y).history_.Q
+
+
+def test_a_step_rule_of_ones_own_runs_unaided_and_starts_afresh():
+    class Falling:
+        t = 0
+
+        def __call__(self, w, g, eta):
+            self.t += 1
+            w -= eta / self.t * np.sign(g)
+            return w
+
+    model = SGDClassifier("squared", None, step=Falling(), learning_rate=0.1, stop=None)
+    model.set_params(batch_size="full", max_epochs=3)
+    for _ in range(2):
+        path = model.fit([[-1], [1]], [0, 1]).history_.path
+        assert_allclose([w[1] for w in path], np.cumsum([0, 0.1, 0.05, 0.1 / 3]))
+
+
+def test_progress_sees_every_epoch():
+    seen = []
+
+    def progress(epochs):
+        return (seen.append(1) or epoch for epoch in epochs)
+
+    model = SGDClassifier(progress=progress).fit(*sample())
+    assert len(seen) == len(model.history_.risks)
+
+
+def test_features_far_from_the_origin_keep_their_scores():
+    X, y = sample()
+    X = np.round(X * 4)
+    expected = SGDClassifier().fit(X, y).decision_function(X)
+    far = X + 2.0**45
+    assert_allclose(
+        SGDClassifier().fit(far, y).decision_function(far), expected, 0, 0.02
+    )

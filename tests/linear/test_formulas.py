@@ -4,13 +4,18 @@ from numpy.testing import assert_allclose
 
 from mlbasics.core.gradient_check import check_gradient
 from mlbasics.core.loss_classifier import classification_loss
-from mlbasics.linear import presentation, scores, smoothing, starts, steps
+from mlbasics.linear import presentation, schedules, scores, sgd, steps
 from mlbasics.linear.activation import Activated
-from mlbasics.linear.anchor import Anchor
-from mlbasics.linear.objective import Objective
-from mlbasics.linear.penalties import L1, L2
-from mlbasics.linear.shaking import descend_with_shakes, shake
-from mlbasics.linear.sparsity import proximal_step, settle_zeros
+from mlbasics.linear.objective import Objective, Point
+from mlbasics.linear.penalties import (
+    L1,
+    L2,
+    penalised_gradient,
+    penalised_risk,
+    proximal_step,
+)
+from mlbasics.linear.schedules import settle_zeros
+from mlbasics.linear.sgd import descend_with_shakes, shake
 
 X = np.array([[-1.0, 2, 0], [-1, 1, 3]])
 Y = np.array([1.0, -1])
@@ -37,38 +42,37 @@ def test_each_class_has_its_own_column_of_weights():
 
 @pytest.mark.equation("3.4")
 def test_only_negative_margins_are_errors():
-    assert scores.error_count(np.array([1, -1, 0, 2]), np.array([1, 1, 1, -1])) == 2
-    assert scores.error_count(np.array([[1, 2, 0], [1, 2, 0]]), np.array([0, 1])) == 1
+    assert scores.error_count(np.array([1, -1, 0, -2])) == 2
 
 
 @pytest.mark.equation("3.6", "3.6a", "3.6b")
-@pytest.mark.parametrize(("penalty", "R"), [(None, 0), (L1(), 3), (L2(), 5)])
+@pytest.mark.parametrize(("penalty", "R"), [(L1(), 3), (L2(), 5)])
 def test_the_penalty_leaves_out_the_threshold(penalty, R):
-    assert Objective(X, Y, SQUARED, penalty, 10).risk(W) == (4 + 1 + 10 * R) / 2
+    assert penalised_risk(np.array([4, 1]), W, penalty, 10) == (4 + 1 + 10 * R) / 2
 
 
-@pytest.mark.equation("3.7")
+@pytest.mark.equation("3.7", "3.8")
 def test_the_full_step_by_hand():
     # L′ is 4 and 2, so the gradient is (4 x₁ − 2 x₂) / 2.
-    g = Objective(X, Y, SQUARED).gradient(W, X, Y, X @ W)
+    g = sgd.batch_gradient(X, Y, X @ W, SQUARED)
     assert g.tolist() == [-1, 3, -3]
-    assert steps.gradient_step(W, g, 0.5).tolist() == [1.5, 0.5, 0.5]
+    assert sgd.gradient_step(W, g, 0.5).tolist() == [1.5, 0.5, 0.5]
 
 
-@pytest.mark.equation("3.8")
+@pytest.mark.equation("3.6d")
 @pytest.mark.parametrize(
     ("penalty", "g"), [(L1(), [-4, 13, -5]), (L2(), [-4, 28, -10])]
 )
 def test_one_object_carries_its_share_of_the_penalty(penalty, g):
-    objective = Objective(X, Y, SQUARED, penalty, gamma=10)
-    assert objective.gradient(W, X[:1], Y[:1], X[:1] @ W).tolist() == g
+    of_loss = sgd.batch_gradient(X[:1], Y[:1], X[:1] @ W, SQUARED)
+    assert penalised_gradient(of_loss, W, penalty, 10, 2).tolist() == g
 
 
 @pytest.mark.equation("3.6c")
 def test_the_proximal_step_stops_at_zero():
     # The plain step of 0.25 gives (1.25, 1.25, −0.25); the weights then shrink by 0.5.
-    objective = Objective(X, Y, SQUARED, L1(), gamma=4)
-    assert proximal_step(objective, L1().shrink, W, 0.25).tolist() == [1.25, 0.75, 0]
+    g = np.array([-1.0, 3, -3])
+    assert proximal_step(W, g, 0.25, L1().shrink, 4, 2).tolist() == [1.25, 0.75, 0]
 
 
 @pytest.mark.equation("3.8a")
@@ -81,7 +85,7 @@ def test_the_step_through_an_activation():
 
 @pytest.mark.equation("3.9")
 def test_smoothing_by_hand():
-    assert smoothing.smooth_risk(2, 6, 0.25) == 3
+    assert sgd.smooth_risk(2, 6, 0.25) == 3
 
 
 @pytest.mark.equation("3.10a")
@@ -97,17 +101,17 @@ def test_smoothing_by_hand():
     ],
 )
 def test_the_risk_has_settled_when_it_no_longer_falls(Q, settled):
-    assert smoothing.risk_settled(Q, [], 0.1) == settled
+    assert sgd.risk_settled(Q, [], 0.1) == settled
 
 
 @pytest.mark.equation("3.10b")
 def test_the_weights_have_settled_when_they_stay_put():
     w = list(np.array([[3.0, 4], [3, 5], [3, 4]]))
-    assert smoothing.weights_settled([], w, 0.2)
-    assert not smoothing.weights_settled([], w, 0.19)
-    assert smoothing.both_settled([1, 1], w, 0.2)
-    assert not smoothing.both_settled([1, 1], w, 0.19)
-    assert not smoothing.both_settled([2, 1], w, 0.2)
+    assert sgd.weights_settled([], w, 0.2)
+    assert not sgd.weights_settled([], w, 0.19)
+    assert sgd.both_settled([1, 1], w, 0.2)
+    assert not sgd.both_settled([1, 1], w, 0.19)
+    assert not sgd.both_settled([2, 1], w, 0.2)
 
 
 @pytest.mark.equation("3.11a")
@@ -136,8 +140,8 @@ def test_objects_are_drawn_in_proportion_to_their_loss(rng):
 
 @pytest.mark.equation("3.12a", "3.12b")
 def test_the_starts(rng):
-    assert starts.zeros((2, 3), rng).tolist() == [[0] * 3] * 2
-    w = starts.small_uniform((5, 2000), rng)
+    assert presentation.zeros((2, 3), rng).tolist() == [[0] * 3] * 2
+    w = presentation.small_uniform((5, 2000), rng)
     assert_allclose(np.quantile(w, [0, 0.25, 1]), [-1 / 4, -1 / 8, 1 / 4], atol=0.005)
 
 
@@ -159,7 +163,8 @@ def test_shaking_keeps_the_best_weights_but_never_zero(rng):
 
 @pytest.mark.equation("3.14")
 def test_momentum_by_hand():
-    assert steps.add_momentum(np.array([4.0]), np.array([1.0]), 0.5) == 3
+    step = steps.with_momentum(sgd.gradient_step, 0.5)
+    assert [step(0, g, 1) for g in (4, 1)] == [-4, -3]
 
 
 @pytest.mark.equation("3.15")
@@ -169,23 +174,23 @@ def test_the_preconditioner_by_hand():
 
 
 @pytest.mark.equation("3.17")
-def test_the_anchor_subtracts_the_batchs_own_error():
+def test_variance_reduction_subtracts_the_batchs_own_error():
     # At W the first object's gradient is (−4, 8, 0), and the full one is (−1, 3, −3).
-    anchor = Anchor(Objective(X, Y, SQUARED), X @ W)
-    assert anchor.correct(np.ones(3), X[:1], [0]).tolist() == [4, -4, -2]
+    g = schedules.reduce_variance(np.ones(3), X[:1], np.array([4.0]), [-1, 3, -3])
+    assert g.tolist() == [4, -4, -2]
 
 
 @pytest.mark.equation("3.16a", "3.16b")
 def test_the_step_falls_within_an_epoch_and_adapts_between_them():
-    assert steps.falling_rates(8, 4).tolist() == [8, 6, 4, 2]
-    rates = [steps.adapt_rate(10, 1, after) for after in (0.9, 1, np.nan)]
+    assert schedules.falling_rates(8, 4).tolist() == [8, 6, 4, 2]
+    rates = [schedules.adapt_rate(10, 1, after) for after in (0.9, 1, np.nan)]
     assert rates == [15, 3, 3]
 
 
 @pytest.mark.equation("3.10b")
 def test_the_weights_are_compared_with_the_oldest():
     w = list(np.array([[3.0, 4], [3, 5], [3, 5]]))
-    assert not smoothing.weights_settled([], w, 0.19)
+    assert not sgd.weights_settled([], w, 0.19)
 
 
 @pytest.mark.equation("3.13")
@@ -205,3 +210,48 @@ def test_proximal_steps_reach_the_lasso_solution_from_afar(s):
     w = settle_zeros(objective, L1().shrink, np.array([0.0, 5, -4]))
     assert w[1] == pytest.approx((1 - 1 / (8 * s)) / s, rel=0.002)
     assert w[2] == 0
+
+
+@pytest.mark.equation("3.10c")
+def test_rest_needs_a_flat_q_and_still_scores_for_the_typical_object():
+    # The median is 0 and the spread 2, so at δ = 0.01 the typical move may be 0.1.
+    f, outlier = np.array([-500.0, -2, 0, 1, 3]), np.array([90, 0, 0, 0, 0])
+    assert sgd.at_rest([1, 1], [f, f + 0.09 + outlier], 0.01)
+    assert not sgd.at_rest([1, 1], [f, f + 0.11], 0.01)
+    assert not sgd.at_rest([1, 0.9], [f, f], 0.01)
+
+
+def test_scores_wander_when_they_turn_back():
+    f = np.array([-2.0, -1, 0, 1, 2])
+    assert sgd.wandering([1, 1, 1], [f, 3 * f, 2 * f], 0.01)
+    assert not sgd.wandering([1, 1, 1], [f, 2 * f, 3 * f], 0.01)
+    assert not sgd.wandering([3, 2, 1], [f, 3 * f, 2 * f], 0.01)
+
+
+@pytest.mark.equation("3.18")
+def test_extrapolation_doubles_its_stride_while_the_risk_falls():
+    def measure(w, f):
+        return Point(w, f, None, abs(w - 11))
+
+    # From 4, the strides 1, 2 and 4 reach 11; the next, 8, would overshoot.
+    reached = schedules.extrapolate(measure(4, 40), measure(0, 0), measure)
+    assert (reached.w, reached.f) == (11, 110)
+
+
+@pytest.mark.equation("3.10d")
+def test_an_undone_epoch_leaves_no_trace():
+    verdicts, seen = iter([True, False, True]), []
+    epochs = sgd.descend(
+        np.ones((1, 1)),
+        np.ones(1),
+        np.zeros(1),
+        SQUARED,
+        0.5,
+        present=lambda: [[0]],
+        step_for=lambda batches: lambda w, g: w - 0.25 * g,
+        review=lambda w: w if next(verdicts) else None,
+        settled=lambda Q, w: seen.append(len(Q)) or len(Q) == 2,
+    )
+    # w halves its distance to 1; the losses before the two steps are 1 and 1/4.
+    assert [(w.item(), Q) for w, Q in epochs] == [(0.5, [1]), (0.75, [0.625])]
+    assert seen == [0, 1, 1, 2]
