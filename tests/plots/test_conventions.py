@@ -8,11 +8,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from mlbasics import plots
-from mlbasics.boosting.estimators import GradientBoostingClassifier
-from mlbasics.linear.classifier import SGDClassifier
-from mlbasics.metric.loo import loo_k
-from mlbasics.metric.potential import PotentialClassifier
+from mlbasics import (
+    GradientBoostingClassifier,
+    PotentialClassifier,
+    SGDClassifier,
+    loo_k,
+    plots,
+)
 from tests.plots.drawn import blobs, rendered_texts
 
 NAMES = ["_private", r"$\broken{$", r"5\$ to 6$"]
