@@ -1,13 +1,9 @@
 """Boosting as a candidate."""
 
-import numpy as np
-
-from mlbasics.boosting import composition
-from mlbasics.boosting import line_search as searching
+from mlbasics import GradientBoostingClassifier, RegressionTree
+from mlbasics.boosting import composition, gradient_boosting
 from mlbasics.boosting import rotations as rotating
-from mlbasics.boosting.estimators import GradientBoostingClassifier
 from mlbasics.core.loss_classifier import classification_loss
-from mlbasics.trees.regression_tree import RegressionTree
 
 random_rotation = rotating.random_rotation
 
@@ -22,19 +18,12 @@ def best_stump(X, r):
 
 def line_search(f, b, y, loss):
     loss = classification_loss(loss)
-    return searching.line_search(loss, f, b, y, loss.gradient(f, y), searching.Search())
+    return gradient_boosting.line_search(loss, f, b, y, loss.gradient(f, y))
 
 
 def _booster(rounds, shrinkage, loss, **more):
-    return GradientBoostingClassifier(
-        n_estimators=rounds,
-        learning_rate=shrinkage,
-        loss=loss,
-        max_depth=1,
-        min_samples_leaf=1,
-        start="zero",
-        max_alpha=np.inf,
-        **more,
+    return GradientBoostingClassifier.thesis(
+        rounds, learning_rate=shrinkage, loss=loss, max_depth=1, **more
     )
 
 

@@ -6,8 +6,8 @@ from mlbasics.boosting.estimators import (
 )
 from mlbasics.boosting.regression_losses import Huber
 from mlbasics.boosting.rotations import random_rotation
+from mlbasics.boosting.tree import RegressionTree
 from mlbasics.boosting.voting import VotingClassifier
-from mlbasics.trees.regression_tree import RegressionTree
 
 __all__ = [
     "GradientBoostingClassifier",

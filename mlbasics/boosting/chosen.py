@@ -64,7 +64,3 @@ def chosen_axes(Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:
 
 # The tree sees the original features too.
 chosen_axes.beside = True  # type: ignore[attr-defined]
-
-
-def ChosenAxes():  # type: ignore[no-untyped-def]  # noqa: D103
-    return chosen_axes

@@ -1,25 +1,23 @@
 """Two ways to fit a base algorithm: our own trees, or any model that the user brings.
 
-Scores have one row per object. Where several runs of two-class boosting go side by
-side, each run is a column and has a source of randomness of its own.
+Each learner has two methods that `boost` can take as its `fit`: one for features that
+are the same in every round, and one for features that a rotation has just made.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
 
-from mlbasics.boosting.algorithm import Fitted
-from mlbasics.boosting.leaves import LeafRule
-from mlbasics.core.arrays import Bools, Floats, Targets
+from mlbasics.boosting import composition, tree
+from mlbasics.boosting.tree import RegressionTree, Tree
+from mlbasics.core.arrays import Bools, Floats, Ints, Targets
 from mlbasics.core.checks import as_numbers
 from mlbasics.core.estimator import clone
-from mlbasics.core.losses import Loss
-from mlbasics.trees.bins import Bins, quantile_bins
-from mlbasics.trees.partition import partition
-from mlbasics.trees.quick_bins import quick_bins
-from mlbasics.trees.regression_tree import RegressionTree
+from mlbasics.fast.trees.bins import Bins, careful_bins, quick_bins
+from mlbasics.fast.trees.forest import TopLevels
 
 
 def draw_sample(count: int, share: float, rng: np.random.Generator) -> Bools:
@@ -28,7 +26,7 @@ def draw_sample(count: int, share: float, rng: np.random.Generator) -> Bools:
     $$ S_k \subset \{1, \dots, \ell\}, \quad
     |S_k| = \lceil s\, \ell \rceil \tag{4.13} $$
 
-    Source: thesis §5.3.
+    Source: not in the thesis, whose appendix 3 only sets XGBoost's `subsample`.
     """
     chosen = np.zeros(count, dtype=bool)
     size = math.ceil(share * count * (1 - 1e-12))  # 0.07 × 100 rounds to above 7
@@ -36,7 +34,7 @@ def draw_sample(count: int, share: float, rng: np.random.Generator) -> Bools:
     return chosen
 
 
-def project(targets: Floats, count: int, rng: np.random.Generator) -> Floats:
+def project(r: Floats, d: int, rng: np.random.Generator) -> Floats:
     r"""Shorten each object's vector of $C$ targets to $d$ random mixtures of them.
 
     On average the projection keeps squared errors, and so the gain of each split.
@@ -46,45 +44,145 @@ def project(targets: Floats, count: int, rng: np.random.Generator) -> Floats:
 
     Source: not in the thesis.
     """
-    P = rng.standard_normal((count, targets.shape[1]))
-    projected: Floats = (P / np.sqrt(count) @ targets.T).T
+    P = rng.standard_normal((d, r.shape[1]))
+    projected: Floats = (P / np.sqrt(d) @ r.T).T
     return projected
+
+
+def newton_leaves(g: Floats, h: Floats, lam: float, leaf: Ints, nodes: int) -> Floats:
+    r"""Take a Newton step in each leaf $V$, for each class by itself.
+
+    The damping $\lambda$ keeps the step finite where the loss is flat.
+
+    $$ b_V = \frac{-\sum_{i \in V} g_i}{\sum_{i \in V} h_i + \lambda}, \quad
+    h_i = L''(f_i, y_i) \tag{4.11} $$
+
+    Source: not in the thesis.
+    """
+    G = np.array([np.bincount(leaf, of_class, nodes) for of_class in g.T]).T
+    H = np.array([np.bincount(leaf, of_class, nodes) for of_class in h.T]).T
+    steps: Floats = -G / (np.maximum(H, 0) + lam)  # H < 0 only if L is not convex
+    return steps
+
+
+def damping(loss: Any, f: Floats, y: Targets) -> float:
+    """Return λ: the curvature of one object at the score 0, or 1 if there is none."""
+    return abs(float(np.max(loss.curvature(np.zeros_like(f[:1]), y[:1])))) or 1.0
+
+
+def median_leaves(f: Floats, y: Floats, leaf: Ints, nodes: int) -> Floats:
+    r"""Answer with the step that is best for the absolute loss in each leaf $V$.
+
+    $$ b_V = \operatorname*{median}_{i \in V}\, (y_i - f_i) \tag{4.12} $$
+
+    Source: not in the thesis.
+    """
+    order = leaf.astype(np.min_scalar_type(nodes)).argsort(kind="stable")
+    ends = np.bincount(leaf, minlength=nodes).cumsum()
+    medians = np.zeros(nodes)
+    for V, residuals in enumerate(np.split((y - f)[order], ends[:-1])):
+        if m := len(residuals):
+            residuals.sort()
+            medians[V] = residuals[(m - 1) // 2] / 2 + residuals[m // 2] / 2
+    return medians
 
 
 @dataclass(eq=False)
 class TreeLearner:
-    """Grows one tree for each run; with many classes its leaves hold vectors."""
+    """Grows a tree for each generator in `rngs`; with many classes, of vector leaves.
 
-    loss: Loss
+    With several generators the sample holds a copy of the objects for each, end to end.
+    `f` must be kept at the present scores, which Newton and median leaves look at.
+    """
+
+    loss: Any
+    f: Floats
     y: Targets
-    leaves: LeafRule
-    max_depth: int | None
+    leaves: str
+    max_depth: int
     min_leaf: int
     max_bins: int
+    max_quick_bins: int
     subsample: float
     projections: int | None
-    rngs: list[np.random.Generator]
+    rngs: Sequence[np.random.Generator]
+    binned: tuple[Floats, Bins] | None = None
+    turn: int = 0
 
-    def prepare(self, X: Floats) -> Bins:
-        return quantile_bins(X, self.max_bins)
+    def fit(self, X: Floats, r: Floats) -> tuple[Tree, Floats]:
+        return self._grow(self._bins(X, r), r)
 
-    def prepare_once(self, columns: Floats) -> Bins:
-        return quick_bins(columns, self.max_bins)
+    def fit_beside(self, fixed: Floats, X: Floats, r: Floats) -> tuple[Tree, Floats]:
+        if not X.size:
+            return self.fit(fixed, r)
+        beside = self._bins(fixed, r) if fixed.size else None
+        self.turn += 1
+        bins = quick_bins(X, self.max_quick_bins, self.turn, len(self.rngs), beside)
+        return self._grow(bins, r)
 
-    def fit(self, features: Bins, targets: Floats, f: Floats) -> Fitted:
-        # More columns than runs: they are the classes of a single run.
-        vectors = targets.size > len(targets) * len(self.rngs)
-        sample, guide = None, targets
-        if self.subsample < 1:
-            sample = np.array(
-                [draw_sample(len(f), self.subsample, r) for r in self.rngs]
+    def _bins(self, X: Floats, r: Floats) -> Bins:
+        if self.binned is None or self.binned[0] is not X:
+            bins = careful_bins(
+                X, r[: len(X)], self.max_bins, tree.gain, len(self.rngs)
             )
-        if vectors and self.projections and self.projections < targets.shape[1]:
-            guide = project(targets, self.projections, self.rngs[0])
+            self.binned = X, bins
+        return self.binned[1]
 
-        leaves = partition(features, guide, self.max_depth, self.min_leaf, sample)
-        values = self.leaves(leaves, targets, self.loss, f, self.y)
-        return leaves.forest(values, vectors), leaves.spread(values).reshape(f.shape)
+    def _grow(self, bins: Bins, r: Floats) -> tuple[Tree, Floats]:
+        sample, guide = None, r
+        if self.subsample < 1:
+            count = len(r) // len(self.rngs)
+            sample = np.hstack(
+                [draw_sample(count, self.subsample, g) for g in self.rngs]
+            )
+        if r.ndim == 2 and self.projections and self.projections < r.shape[1]:
+            guide = project(r, self.projections, self.rngs[0])
+        b, leaf = tree.grow_on_bins(bins, guide, self.max_depth, self.min_leaf, sample)
+        # The objects outside the sample are counted in one more node, which is dropped.
+        counted = leaf if sample is None else np.where(sample, leaf, len(b.child))
+        b.value = np.ascontiguousarray(self._values(r, counted, len(b.child) + 1)[:-1])
+        return b, b.value.T.take(leaf, axis=-1).T
+
+    def _values(self, r: Floats, leaf: Ints, nodes: int) -> Floats:
+        if self.leaves == "mean":
+            return tree.leaf_means(r, leaf, nodes)
+        if self.leaves == "median":
+            return median_leaves(self.f, self.y, leaf, nodes)
+        g, h = (
+            a.reshape(len(r), -1) for a in (-r, self.loss.curvature(self.f, self.y))
+        )
+        steps = newton_leaves(g, h, damping(self.loss, self.f, self.y), leaf, nodes)
+        return steps.reshape(nodes, *r.shape[1:])
+
+
+class Forest:
+    """Some trees in one set of arrays, so that objects can go down them all at once."""
+
+    def __init__(self, trees: Sequence[Tree]) -> None:
+        self.roots = np.cumsum([0] + [len(t.child) for t in trees[:-1]], dtype=np.intp)
+        self.all = Tree(
+            np.concatenate([t.feature for t in trees]),
+            np.concatenate([t.threshold for t in trees]),
+            np.concatenate(
+                [t.child + v for t, v in zip(trees, self.roots, strict=True)]
+            ),
+            max(t.depth for t in trees),
+        )
+        self.all.value = np.concatenate([t.value for t in trees])
+        self.top = TopLevels(self.roots, *astuple(self.all)[:4])
+
+    def vote(self, X: Floats, weights: Floats) -> Floats:
+        """Return the trees' weighted vote on the rows of `X`."""
+        f, step = [], 2048 // max(1, self.all.value[0].size // 4) + 1
+        for first in range(0, len(X), step):
+            block = np.asfortranarray(X[first : first + step])
+            if len(block) < 64:
+                node, done = self.roots[:, None].repeat(len(block), axis=1), 0
+            else:
+                node, done = self.top.nodes(block), self.top.depth
+            answers = self.all.answers(block, node, self.all.depth - done)
+            f.append(composition.weighted_vote(answers, weights))
+        return np.concatenate(f)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,29 +203,25 @@ class ModelLearner:
     subsample: float
     rng: np.random.Generator
 
-    def prepare(self, X: Floats) -> Floats:
-        return X
-
-    def prepare_once(self, columns: Floats) -> Floats:
-        return columns[:, 0].T
-
-    def fit(self, features: Floats, targets: Floats, f: Floats) -> Fitted:
-        rows = draw_sample(len(f), self.subsample, self.rng)
-        if targets.ndim == 1 or isinstance(self.model, RegressionTree):
-            algorithm = self._fit_copy(features[rows], targets[rows])
+    def fit(self, X: Floats, r: Floats) -> tuple[Any, Floats]:
+        rows = draw_sample(len(r), self.subsample, self.rng)
+        if r.ndim == 1 or isinstance(self.model, RegressionTree):
+            algorithm = self._fit_copy(X[rows], r[rows])
         else:
             # Squared error adds up over the classes, so each can be fitted by itself.
-            by_class = [self._fit_copy(features[rows], r[rows]) for r in targets.T]
-            algorithm = PerClass(by_class)
-        return algorithm, answers_of(algorithm, features)
+            algorithm = PerClass([self._fit_copy(X[rows], part[rows]) for part in r.T])
+        return algorithm, answers_of(algorithm, X)
 
-    def _fit_copy(self, X: Floats, targets: Floats) -> Any:
+    def fit_beside(self, fixed: Floats, X: Floats, r: Floats) -> tuple[Any, Floats]:
+        return self.fit(side_by_side(X, fixed), r)
+
+    def _fit_copy(self, X: Floats, r: Floats) -> Any:
         model = clone(self.model)
         if hasattr(model, "random_state"):
             # One seed for all rounds would repeat the same random choices in each.
             model.random_state = int(self.rng.integers(2**31))
         try:
-            model.fit(X, targets)
+            model.fit(X, r)
         except ValueError as error:
             raise ValueError(
                 "base_learner must be a regressor, since it fits the gradient, even "
@@ -136,9 +230,16 @@ class ModelLearner:
         return model
 
 
+def side_by_side(first: Floats, second: Floats) -> Floats:
+    """Join the columns of two tables, stored by columns."""
+    return np.concatenate([first.T, second.T]).T if second.size else first
+
+
 def answers_of(algorithm: Any, X: Floats) -> Floats:
     """Return a base algorithm's answers, after checking that they can be added up."""
-    b = as_numbers(algorithm.predict(X), "base_learner.predict(X)")
+    if isinstance(algorithm, Tree):
+        return algorithm.answers(X, np.zeros(len(X), dtype=np.intp), algorithm.depth)
+    b = as_numbers(algorithm.predict(X.copy()), "base_learner.predict(X)")
     b = b[:, 0] if b.shape == (len(X), 1) else b
     vectors = isinstance(algorithm, PerClass | RegressionTree)
     if b.shape[:1] != (len(X),) or b.ndim > 1 + vectors:
@@ -147,3 +248,15 @@ def answers_of(algorithm: Any, X: Floats) -> Floats:
             f"objects, but its answer has the shape {b.shape}."
         )
     return b
+
+
+def splits_of(algorithm: Any, n: int) -> Floats:
+    """Count a base algorithm's splits on each of its `n` features."""
+    if isinstance(algorithm, Tree):
+        return tree.split_counts(algorithm.feature, algorithm.threshold, n)
+    if not hasattr(algorithm, "split_counts_"):
+        raise AttributeError(
+            f"Importances count splits, and {type(algorithm).__name__} has no "
+            "split_counts_; use the default trees or a RegressionTree."
+        )
+    return np.asarray(algorithm.split_counts_)

@@ -1,19 +1,22 @@
 """Many restarts of two-class boosting with rotations, grown side by side.
 
-The restarts are the columns of one table of scores. They go through the estimator's own
-gradient, grower and line search, so each NumPy call serves all of them.
+Each restart has a copy of the sample, and the copies lie end to end. To `boost` they
+are one long sample, and to `grow` several roots, so most NumPy calls serve them all.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.boosting.composition import error_count
-from mlbasics.boosting.ensemble import Viewer
+from mlbasics.boosting import composition, rotations
 from mlbasics.boosting.estimators import GradientBoostingClassifier
+from mlbasics.boosting.learners import side_by_side
+from mlbasics.boosting.tree import Tree
 from mlbasics.core.arrays import Floats, Seed
 from mlbasics.core.estimator import clone
+from mlbasics.core.losses import Loss
 from mlbasics.core.parameters import generator
 
 
@@ -29,8 +32,8 @@ def restart_accuracies(
     Each restart gives what `model` would with that seed as its `random_state`.
 
     Args:
-        model: The settings; it is left as it is. Several seeds need a rotation rule,
-            the built-in trees and a margin loss.
+        model: The settings; it is left as it is. Several seeds need a rotation rule
+            and the built-in trees.
         X: The training objects.
         y: Their classes, of which there must be two.
         held_out: Samples (X, y) to measure on, such as a validation and a test sample.
@@ -51,21 +54,22 @@ def restart_accuracies(
 
     U = np.concatenate(objects)
     if len(seeds) > 1:
-        scores = _side_by_side(model, *problem, U, seeds)
+        scores = _together(model, *problem, U, seeds)
     else:
-        scores = (f[:, None] for f in model.fit(X, y).staged_decision_function(U))
-    positive = np.array([f.T > 0 for f in scores]).T  # (objects, restarts, rounds)
+        scores = (f[None] for f in model.fit(X, y).staged_decision_function(U))
+    positive = np.array([f > 0 for f in scores]).T  # (objects, restarts, rounds)
 
     parts = np.split(positive, np.cumsum([len(part) for part in signs])[:-1])
     return np.array(
         [
-            1 - error_count(predicted, truth[:, None, None] > 0) / len(truth)
+            1
+            - composition.error_count(predicted, truth[:, None, None] > 0) / len(truth)
             for predicted, truth in zip(parts, signs, strict=True)
         ]
     )
 
 
-def _side_by_side(
+def _together(
     model: GradientBoostingClassifier,
     X: Floats,
     y: Floats,
@@ -73,16 +77,46 @@ def _side_by_side(
     U: Floats,
     seeds: Sequence[Seed],
 ) -> Iterator[Floats]:
-    """Yield after each round the scores of the objects `U`, a column per restart."""
-    frame = model._frame(X)
-    of_margin = model.loss_ is not model.loss  # a loss of the scores is used as it is
-    if frame is None or model.base_learner is not None or not of_margin:
+    """Yield after each round the scores of the objects `U`, a row for each restart."""
+    rule, rngs, runs = model._rotation(X), list(map(generator, seeds)), len(seeds)
+    if rule is None or model.base_learner is not None:
         raise ValueError(
-            "Several restarts at once need a rotation, the built-in trees and a margin "
-            "loss; with other settings, pass one seed at a time."
+            "Several restarts at once need a rotation and the built-in trees; with "
+            "other settings, pass one seed at a time."
         )
-    rounds = model._rounds(model.loss_, X, y, start, frame, list(map(generator, seeds)))
-    viewer, f = Viewer(U, frame), start
-    for term, alpha, _ in rounds:
-        f = f + model.learning_rate * alpha * viewer.answers(term).T
-        yield f
+    f, y = np.full(runs * len(X), start), np.tile(y, runs)
+    learner = model._learner(f, y, rngs)
+    (Z, fixed), (held_Z, held_fixed) = model._parts(X), model._parts(U)
+    held_fixed, roots = np.tile(held_fixed.T, runs).T, np.arange(runs).repeat(len(U))
+    parts = [slice(k * len(X), (k + 1) * len(X)) for k in range(runs)]
+    searches = [(model._search(f[i], y[i]), i) for i in parts]
+
+    def all_axes(Z: Floats, g: Floats, _: object) -> Floats:
+        """Return every restart's first axis, then every second one, and so on."""
+        n = Z.shape[1]
+        if model.rotation == "random":  # the same as below, with one call of QR
+            gaussian = np.array([rng.standard_normal((n, n)) for rng in rngs])
+            R = list(rotations.uniform_rotation(gaussian))
+        else:
+            R = [rule(Z, g[i], rng) for i, rng in zip(parts, rngs, strict=True)]
+        return np.hstack(R).reshape(runs * len(R[0]), n)
+
+    def end_to_end(turned: Floats) -> Floats:
+        return turned.T.reshape(-1, runs * len(turned)).T
+
+    def fit(turned: Floats, r: Floats) -> tuple[Any, Floats]:
+        return learner.fit_beside(fixed, end_to_end(turned), r)
+
+    def search(loss: Loss, f: Floats, b: Floats, y: Floats, g: Floats) -> Floats:
+        alphas = [one(loss, f[i], b[i], y[i], g[i]) for one, i in searches]
+        return np.repeat(alphas, len(X))
+
+    def answers(trees: Tree, turned: Floats) -> Floats:
+        seen = side_by_side(end_to_end(turned), held_fixed)
+        return trees.answers(seen, roots, trees.depth).reshape(runs, -1)
+
+    scores, fit_rotated = start, rotations.rotated(fit, all_axes, rngs[0])
+    for term, alpha, _ in model._boost(Z, y, f, fit_rotated, search, learner):
+        b = rotations.rotated_answers(answers, term, held_Z)
+        scores = scores + model.learning_rate * alpha[:: len(X), None] * b
+        yield scores

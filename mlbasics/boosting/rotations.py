@@ -5,21 +5,19 @@ shape (ℓ, n), the gradient `g`, of shape (ℓ,) or (ℓ, classes), and a rando
 It returns a matrix with n columns, whose rows are the axes that this round's base
 algorithm may use. A rotation has n rows, but a rule may offer more, or fewer.
 
-A rule may also have a method `for_runs(Z, g, rngs)`, which does the same at once for
-several two-class runs, the columns of `g`, and returns the shape (runs, axes, n).
+If the rule has the attribute `beside = True`, the base algorithm also sees all the
+original features, after the new axes.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Self, TypeAlias
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from mlbasics.boosting.algorithm import Fitted, Learner, base_algorithm
+from mlbasics.boosting.gradient_boosting import Fit
 from mlbasics.core.arrays import Bools, Floats, Seed
 from mlbasics.core.checks import as_numbers
 from mlbasics.core.parameters import check_count, generator
-from mlbasics.core.scaling import Scaler
 
 Rule: TypeAlias = Callable[[Floats, Floats, np.random.Generator], Floats]
 
@@ -33,7 +31,7 @@ def uniform_rotation(gaussian: Floats) -> Floats:
     $$ A = Q\, T, \quad U = Q \operatorname{diag}(\operatorname{sign} T_{jj}), \quad
     R = U \operatorname{diag}(\det U, 1, \dots, 1) \tag{5.1} $$
 
-    Source: paper §2.
+    Source: not in the paper, whose §2 asks for a random rotation and cites a survey.
     """
     Q, T = np.linalg.qr(gaussian)
     R: Floats = Q * np.copysign(1, np.linalg.diagonal(T))[..., None, :]
@@ -47,90 +45,67 @@ def random_rotation(n: int, random_state: Seed = 0) -> Floats:
     return uniform_rotation(generator(random_state).standard_normal((n, n)))
 
 
-class RandomRotation:
+def random_rule(Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:
     """The paper's rule: a fresh uniform rotation, whatever the data."""
-
-    def __call__(self, Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:
-        return random_rotation(Z.shape[1], rng)
-
-    def for_runs(
-        self, Z: Floats, g: Floats, rngs: Sequence[np.random.Generator]
-    ) -> Floats:
-        n = Z.shape[1]
-        return uniform_rotation(np.array([rng.standard_normal((n, n)) for rng in rngs]))
+    return random_rotation(Z.shape[1], rng)
 
 
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """The space that rotations act on: which features turn, and in what units."""
-
-    scaler: Scaler | None
-    turning: Bools
-
-    @classmethod
-    def fit(cls, X: Floats, scale: bool, rotate_binary: bool) -> Self:
-        """Measure the training features."""
-        at_an_end = np.equal(X, X.min(axis=0)) | np.equal(X, X.max(axis=0))
-        turning = ~at_an_end.all(axis=0) | rotate_binary
-        return cls(Scaler.fit(X) if scale else None, turning)
-
-    def parts(self, X: Floats) -> tuple[Floats, Floats]:
-        """Return the features that turn and those that stay, one row per feature."""
-        Z = X if self.scaler is None else self.scaler.transform(X)
-        return Z.T.compress(self.turning, axis=0), Z.T.compress(~self.turning, axis=0)
+def rotate(Z: Floats, R: Floats) -> Floats:
+    """Return R z for each row z of `Z`, stored by columns, as trees like it."""
+    return (R @ Z.T).T
 
 
-def rotate(rotations: Floats, turning: Floats, staying: Floats) -> Floats:
-    """Compute R x for a stack of matrices, in the shape (features, matrices, m)."""
-    (count, axes, n), objects = rotations.shape, turning.shape[1]
-    columns = np.empty((axes + len(staying), count, objects))
-    stacked = rotations.swapaxes(0, 1).reshape(axes * count, n)
-    np.matmul(stacked, turning, out=columns[:axes].reshape(axes * count, objects))
-    columns[axes:] = staying[:, None]
-    return columns
+def rotated(fit: Fit, rule: Rule, rng: np.random.Generator) -> Fit:
+    r"""Make `fit` turn the objects afresh each time, and keep the turn with its result.
 
+    Boosting itself does not change: it only gets this `fit` in place of the plain one.
 
-@dataclass(eq=False)
-class RotatedFit:
-    r"""Fit each base algorithm in a space turned for it alone, and keep that turn.
-
-    $$ a(x) = \operatorname{sign} \sum_{k=1}^{K} \alpha_k\, b_k(R_k x) \tag{5.2} $$
+    $$ \begin{gathered} b_k = \operatorname*{argmin}_{b}
+    \sum_{i=1}^{\ell} \bigl(b(R_k x_i) + g_i\bigr)^2 \\
+    a(x) = \operatorname{sign} \sum_{k=1}^{K} \alpha_k\, b_k(R_k x) \end{gathered}
+    \tag{5.2} $$
 
     Source: paper §2.
     """
 
-    learner: Learner
-    choose: Callable[[Floats, Floats], Floats]
-    turning: Floats
-    staying: Floats
-
-    def __call__(self, f: Floats, g: Floats) -> Fitted:
-        R = self.choose(self.turning.T, g)
-        features = self.learner.prepare_once(rotate(R, self.turning, self.staying))
-        algorithm, b = base_algorithm(self.learner, features, f, g)
+    def fit_rotated(Z: Floats, r: Floats) -> tuple[Any, Floats]:
+        R = rule(Z, -r, rng)  # the targets r are the antigradient
+        algorithm, b = fit(rotate(Z, R), r)
         return (R, algorithm), b
 
+    return fit_rotated
 
-def choose_axes(
-    rule: Rule, rngs: Sequence[np.random.Generator], Z: Floats, g: Floats
+
+def rotated_answers(
+    answers: Callable[[Any, Floats], Floats], term: tuple[Floats, Any], Z: Floats
 ) -> Floats:
-    """Ask `rule` for each run's matrix; return them in the shape (runs, axes, n)."""
-    n = Z.shape[1]
-    if n == 0:
-        return np.empty((len(rngs), 0, 0))
-    Z, g = Z.view(), g.view()
-    Z.flags.writeable = g.flags.writeable = False
-    if len(rngs) == 1:
-        chosen = [rule(Z, g, rngs[0])]
-    elif hasattr(rule, "for_runs"):
-        chosen = rule.for_runs(Z, g, rngs)
-    else:
-        chosen = [rule(Z, of_run, rng) for of_run, rng in zip(g.T, rngs, strict=True)]
-    R = as_numbers(chosen, "the rotation").copy()
-    if R.ndim != 3 or R.shape[2] != n or R.size == 0:
-        raise ValueError(
-            f"rotation must return a matrix with a column for each of the {n} features "
-            f"that turn, not one of shape {R.shape[1:]}. Features with two values turn "
-            "only with rotate_binary=True."
-        )
-    return R
+    """Return b(R z) for new objects; `answers(algorithm, X)` applies a plain b."""
+    R, algorithm = term
+    return answers(algorithm, rotate(Z, R))
+
+
+def rotatable(X: Floats) -> Bools:
+    """Mark the features with over two values: one cut says all about any other."""
+    at_an_end = np.equal(X, X.min(axis=0)) | np.equal(X, X.max(axis=0))
+    many: Bools = ~at_an_end.all(axis=0)
+    return many
+
+
+def checked(rule: Rule) -> Rule:
+    """Keep `rule` from changing its arguments, and refuse an answer that is no axes."""
+
+    def checked_rule(Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:
+        if (n := Z.shape[1]) == 0:
+            return np.empty((0, 0))
+        Z = Z.view()
+        Z.flags.writeable = False
+        R = as_numbers(rule(Z, g, rng), "the rotation").copy()
+        if R.ndim != 2 or R.shape[1] != n or R.size == 0:
+            raise ValueError(
+                f"rotation must return a matrix with a column for each of the {n} "
+                f"features that turn, not one of shape {R.shape}. Features with two "
+                "values turn only with rotate_binary=True."
+            )
+        return R
+
+    return checked_rule

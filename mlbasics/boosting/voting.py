@@ -8,12 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.boosting.composition import (
-    best_class,
-    compose,
-    simple_vote,
-    weighted_vote,
-)
+from mlbasics.boosting import composition
 from mlbasics.boosting.estimators import GradientBoostingClassifier
 from mlbasics.core.arrays import Floats, Ints, Labels
 from mlbasics.core.checks import as_numbers, class_numbers
@@ -31,13 +26,17 @@ class VotingClassifier(Classifier):
     Args:
         base_algorithms: The classifiers, ours or anyone's. None stands for three short
             runs of boosting, on trees of depths 1, 2 and 3.
-        vote: `"simple"`, one weight for each model, or any corrective operation: a
-            function from answers of shape (K, m, classes) to scores (m, classes).
-        decide: The decision rule, from those scores to class numbers, counted from 0.
-            None stands for argmax.
+        vote: `"simple"` [@4.1b], one weight for each model [@4.1c], or any corrective
+            operation F [@4.1a]: a function from answers of shape (K, m, classes) to
+            scores of shape (m, classes).
+        decide: The decision rule C, from those scores to class numbers, counted from 0.
+            None stands for argmax [@4.2].
 
     Attributes:
         estimators_: The trained copies of the models.
+        classes_: The classes, sorted.
+        n_features_in_: The number of features.
+        feature_names_in_: Their names, if `X` was a data frame.
     """
 
     base_algorithms: Sequence[Any] | None = None
@@ -77,7 +76,8 @@ class VotingClassifier(Classifier):
 
     def predict(self, X: ArrayLike) -> Labels:
         """Return the class that the decision rule draws from the vote."""
-        best = compose(self._answers(X), self._correct, self.decide or best_class)
+        decide = self.decide or composition.best_class
+        best = composition.compose(self._answers(X), self._correct, decide)
         if not np.isin(best, np.arange(len(self.classes_))).all():
             raise ValueError(
                 f"decide must return class numbers from 0 to {len(self.classes_) - 1}."
@@ -96,11 +96,11 @@ class VotingClassifier(Classifier):
 def _corrective_operation(vote: Any, count: int) -> Callable[[Floats], Floats]:
     if np.ndim(vote) == 0:
         own = "a list of weights or a function"
-        return resolve("vote", vote, {"simple": simple_vote}, own)
+        return resolve("vote", vote, {"simple": composition.simple_vote}, own)
     alphas = as_numbers(vote, "vote").copy()
     if alphas.shape != (count,) or alphas.min() < 0 or not alphas.any():
         raise ValueError(
             f"vote must give each of the {count} base algorithms a weight of at least "
             f"0, and one of them more, not {vote!r}."
         )
-    return partial(weighted_vote, alphas=alphas)
+    return partial(composition.weighted_vote, alphas=alphas)

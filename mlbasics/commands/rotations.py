@@ -6,7 +6,7 @@ import sys
 from dataclasses import fields, replace
 from pathlib import Path
 
-from mlbasics.boosting.settings import ROTATIONS
+from mlbasics.boosting.booster import ROTATIONS
 from mlbasics.data.writing import Output, csv_text, write_csv
 from mlbasics.studies.rotations import (
     QUICK,

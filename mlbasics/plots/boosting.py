@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from mlbasics.boosting.booster import Booster
 from mlbasics.boosting.composition import total_loss
-from mlbasics.boosting.line_search import Search, line_search
+from mlbasics.boosting.gradient_boosting import line_search
 from mlbasics.core.arrays import Floats, Targets
 from mlbasics.core.checks import as_numbers, check_targets, class_numbers
 from mlbasics.core.loss_classifier import classification_loss
@@ -45,8 +45,8 @@ def plot_line_search(
         raise ValueError("With two classes, f and b hold one score for each object.")
     of_scores = classification_loss(loss, 2 if f.ndim == 1 else f.shape[1])
     y = _targets(y, f, signs=of_scores is not loss)
-    search = Search(bound=check_number("bound", bound))
-    best = float(line_search(of_scores, f, b, y, of_scores.gradient(f, y), search))
+    bound = check_number("bound", bound)
+    best = line_search(of_scores, f, b, y, of_scores.gradient(f, y), bound)
 
     ax, alphas = axes(ax), np.linspace(0, min(bound, 2.5 * best or bound), 121)
     with np.errstate(over="ignore"):

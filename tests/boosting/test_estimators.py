@@ -10,11 +10,11 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeRegressor
 
+from mlbasics import RegressionTree
 from mlbasics.boosting.estimators import GradientBoostingClassifier as Classifier
 from mlbasics.boosting.estimators import GradientBoostingRegressor as Regressor
 from mlbasics.core.errors import NotFittedError
 from mlbasics.oracle.loops.boosting import boost_scores
-from mlbasics.trees.regression_tree import RegressionTree
 from tests.boosting.samples import LeastSquares, noisy_classes, wave
 
 REGRESSION_LOSSES = ["squared", "absolute", "huber"]
@@ -207,6 +207,30 @@ def test_stages_risks_and_predictions_agree(options, classes):
     assert_allclose(shorter.decision_function(U), stages[4])
 
 
+def test_scikit_learn_can_tell_staged_probabilities_by_name():
+    assert Classifier().staged_predict_proba.__name__ == "staged_predict_proba"
+
+
+def test_progress_wraps_the_rounds():
+    seen = []
+
+    def progress(rounds):
+        for k in rounds:
+            yield k
+            seen.append((k, len(rounds)))
+
+    Regressor(3, progress=progress).fit(*wave())
+    assert seen == [(0, 3), (1, 3), (2, 3)]
+
+
+def test_many_trees_vote_as_they_do_one_by_one():
+    X, y = wave(100)
+    model = Regressor(140, max_depth=2).fit(X, y)
+    terms = zip(model.alphas_, model.estimators_, strict=True)
+    f = model.start_ + 0.1 * sum(alpha * b.predict(X) for alpha, b in terms)
+    assert_allclose(model.predict(X), f)
+
+
 def test_a_loss_without_probabilities_has_no_staged_ones():
     assert not hasattr(Classifier(loss="hinge"), "staged_predict_proba")
 
@@ -285,6 +309,8 @@ def test_a_second_fit_equals_a_fresh_one_and_the_seed_matters():
         {"patience": 3},
         {"scale": "yes"},
         {"random_state": -1},
+        {"line_search": "armijo"},
+        {"progress": True},
     ],
     ids=lambda setting: next(iter(setting)),
 )

@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import brentq
 
-from mlbasics.boosting.algorithm import best_constant, boost, gradient
 from mlbasics.boosting.composition import (
     best_class,
     compose,
@@ -18,9 +17,13 @@ from mlbasics.boosting.estimators import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
 )
-from mlbasics.boosting.learners import draw_sample, project
-from mlbasics.boosting.leaves import newton_leaves
-from mlbasics.boosting.line_search import Search, line_search
+from mlbasics.boosting.gradient_boosting import (
+    best_constant,
+    boost,
+    gradient,
+    line_search,
+)
+from mlbasics.boosting.learners import damping, draw_sample, newton_leaves, project
 from mlbasics.boosting.regression_losses import (
     AbsoluteError,
     Huber,
@@ -28,8 +31,8 @@ from mlbasics.boosting.regression_losses import (
     regression_loss,
 )
 from mlbasics.core.loss_classifier import classification_loss
+from tests.boosting.loops import loop_leaves, loop_tree
 from tests.boosting.samples import noisy_classes
-from tests.trees.loops import loop_leaves, loop_tree
 
 ANSWERS = np.array([[[1.0, 0]], [[1, 0]], [[0, 1]]])  # three algorithms, one object
 DERIVATIVES = {
@@ -44,7 +47,7 @@ EXACT = {"start": "zero", "max_alpha": np.inf, "tolerance": 1e-10}
 
 
 def search(loss, f, b, y, **settings):
-    return line_search(loss, f, b, y, loss.gradient(f, y), Search(**settings))
+    return line_search(loss, f, b, y, loss.gradient(f, y), **settings)
 
 
 def loop_alpha(derivative, f, b):
@@ -119,8 +122,8 @@ def test_two_class_boosting_equals_the_literal_algorithm(name):
         b = loop_tree(X, -DERIVATIVES[name](y * f) * y, depth=1)
         alphas.append(loop_alpha(DERIVATIVES[name], y * f, y * b))
         f = f + 0.3 * alphas[-1] * b
-    model = GradientBoostingClassifier(
-        6, 0.3, 1, loss=name, min_samples_leaf=1, **EXACT
+    model = GradientBoostingClassifier.thesis(
+        6, learning_rate=0.3, max_depth=1, loss=name
     )
     assert_allclose(model.fit(X, y).decision_function(X), f)
     assert_allclose(model.alphas_, alphas)
@@ -232,10 +235,12 @@ def test_a_tree_learns_from_its_subsample_alone():
 def test_boosting_goes_on_after_a_round_that_gains_nothing():
     y = np.array([1.0, -2])
     answers = iter([-y, y / 4])
-    rounds = boost(
-        lambda f, g: (None, next(answers)), SquaredError(), 0 * y, y, Search(), 1
-    )
-    assert_allclose([next(rounds).alpha, next(rounds).alpha], [0, 4])
+
+    def fit(X, r):
+        return None, next(answers)
+
+    rounds = boost(None, y, 0 * y, SquaredError(), fit, line_search, 1, 2)
+    assert_allclose([alpha for _, alpha, _ in rounds], [0, 4])
 
 
 @pytest.mark.equation("4.4b")
@@ -261,8 +266,9 @@ def test_the_best_constant_where_a_target_is_zero():
     ],
 )
 def test_a_newton_step_where_the_loss_is_flat(loss, f, y, step):
-    one_leaf = SimpleNamespace(sums=lambda values: values.sum(axis=0))
-    assert_allclose(newton_leaves(one_leaf, -loss.gradient(f, y), loss, f, y), step)
+    g, h = (a.reshape(len(f), -1) for a in (loss.gradient(f, y), loss.curvature(f, y)))
+    one_leaf = np.zeros(len(f), dtype=int)
+    assert_allclose(newton_leaves(g, h, damping(loss, f, y), one_leaf, 1)[0], step)
 
 
 @pytest.mark.equation("4.10c")

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mlbasics.boosting.line_search import Search, flat_point, to_unit
+from mlbasics import GradientBoostingClassifier, GradientBoostingRegressor
+from mlbasics.boosting.gradient_boosting import argmin
+from tests.boosting.samples import noisy_classes, wave
 
 SLOPES = {  # each turns at 3
     "straight": lambda a: a - 3,
@@ -21,7 +23,7 @@ def find(slope, **settings):
         probes.append(alpha)
         return slope(alpha)
 
-    return flat_point(counted, slope(0.0), Search(**settings)), len(probes)
+    return argmin(counted, slope(0.0), **settings), len(probes)
 
 
 @pytest.mark.parametrize(
@@ -63,14 +65,35 @@ def test_the_search_ends_at_its_bound():
     assert find(SLOPES["straight"], bound=2) == (2, 2)
 
 
-def test_searches_side_by_side_each_run_to_their_own_end():
-    def slopes(a):
-        a = np.broadcast_to(a, 3)
-        return np.array([SLOPES["straight"](a[0]), SLOPES["kinked"](a[1]), a[2] + 1])
+def armijo(loss, f, b, y, g):
+    alpha, now, slope = 8.0, loss.value(f, y).sum(), np.sum(g * b)
+    while loss.value(f + alpha * b, y).sum() > now + alpha * slope / 2:
+        alpha /= 2
+    return alpha
 
-    assert_allclose(find(slopes)[0], [3, 3, 0])
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("rotation", [None, "random"])
+def test_the_search_may_be_the_users_own(classes, rotation):
+    model = GradientBoostingClassifier(
+        20, max_depth=2, rotation=rotation, line_search=armijo
+    ).fit(*noisy_classes(200, classes))
+    assert set(model.alphas_) <= {1, 2, 4, 8}
+    assert (np.diff(model.train_risk_) < 0).all()
 
 
-def test_a_direction_is_scaled_by_its_largest_size():
-    b = np.array([[-8.0, 0, 1], [2, 0, 4]])
-    assert to_unit(b, axis=0).tolist() == [[-1, 0, 0.25], [0.25, 0, 1]]
+def test_the_users_search_is_bounded_and_checked():
+    model = GradientBoostingRegressor(2, max_alpha=0.25, line_search=lambda *_: 3)
+    assert model.fit(*wave()).alphas_.tolist() == [0.25, 0.25]
+    for answer in (None, -1, np.nan):
+        with pytest.raises(ValueError, match="line_search's α"):
+            model.set_params(line_search=lambda *_, a=answer: a).fit(*wave())
+
+
+@pytest.mark.parametrize("loss", ["logistic", "exponential"])
+def test_the_thesis_has_no_bound_and_yet_stays_finite(loss):
+    X, y = [[0], [1], [2]], [0, 1, 1]
+    model = GradientBoostingClassifier.thesis(60, loss=loss).fit(X, y)
+    assert model.alphas_[0] > 20
+    assert np.isfinite(model.decision_function(X)).all()
+    assert_allclose(model.predict_proba(X)[:, 1], y, atol=1e-12)

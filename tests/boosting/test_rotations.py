@@ -2,19 +2,45 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from mlbasics import RegressionTree
 from mlbasics.boosting.estimators import GradientBoostingClassifier as Classifier
 from mlbasics.boosting.estimators import GradientBoostingRegressor as Regressor
 from mlbasics.boosting.restarts import restart_accuracies
 from mlbasics.boosting.rotations import random_rotation
 from mlbasics.core.estimator import clone
-from mlbasics.trees.regression_tree import RegressionTree
+from tests.boosting.loops import loop_tree
 from tests.boosting.samples import diagonal, noisy_classes
-from tests.trees.loops import loop_tree
 
 
 def with_gradient_axis(Z, g, rng):
     """Offer the features as they are, a random axis, and the gradient's direction."""
     return np.vstack([np.eye(Z.shape[1]), rng.normal(size=Z.shape[1]), g.T @ Z])
+
+
+def one_more_axis(Z, g, rng):
+    return rng.normal(size=(1, Z.shape[1]))
+
+
+one_more_axis.beside = True
+
+
+@pytest.mark.parametrize("learner", [None, RegressionTree(2, 2)])
+def test_new_axes_may_stand_beside_the_original_ones(learner):
+    X, y = np.split(np.random.default_rng(0).normal(size=(40, 4)), [3], axis=1)
+    y, f = y[:, 0], np.zeros(40)
+    model = Regressor(5, 0.5, 2, base_learner=learner, rotation=one_more_axis)
+    model.set_params(scale=False, start="zero").fit(X, y)
+    for R in model.rotations_:
+        f = f + 0.5 * loop_tree(np.hstack([X @ R.T, X]), y - f, depth=2, min_leaf=2)
+    assert_allclose(model.predict(X), f)
+    assert model.feature_importances_.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seeds", [[0], [0, 1]])
+def test_there_may_be_nothing_to_rotate(seeds):
+    X, y = [[0, 1], [1, 1]] * 5, [0, 1] * 5
+    model = Classifier(3, rotation="random")
+    assert (restart_accuracies(model, X, y, [(X, y)], seeds) == 1).all()
 
 
 @pytest.mark.equation("5.1")
@@ -122,8 +148,9 @@ def test_a_rule_may_offer_another_number_of_axes_each_round():
         {"rotation": "random", "subsample": 0.6, "leaves": "newton"},
         {"rotation": "random", "loss": "hinge", "max_depth": 8, "min_samples_leaf": 1},
         {"rotation": with_gradient_axis},
+        {"rotation": one_more_axis},
     ],
-    ids=["random", "newton", "deep", "own rule"],
+    ids=["random", "newton", "deep", "own rule", "beside"],
 )
 def test_a_batched_restart_equals_the_estimator(options, count):
     X, y = noisy_classes(count + 500)

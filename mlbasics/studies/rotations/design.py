@@ -7,9 +7,9 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
+from mlbasics.boosting.booster import ROTATIONS
 from mlbasics.boosting.estimators import GradientBoostingClassifier
 from mlbasics.boosting.rotations import Rule
-from mlbasics.boosting.settings import ROTATIONS
 from mlbasics.core.parameters import check_choice, check_count, check_number, resolve
 from mlbasics.data.shapes import SHAPES
 

@@ -1,12 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.tree import DecisionTreeRegressor
 
+from mlbasics import RegressionTree
+from mlbasics.boosting.tree import best_split, gain, grow
 from mlbasics.core.errors import NotFittedError
-from mlbasics.trees import grower
-from mlbasics.trees.regression_tree import RegressionTree
-from tests.trees.loops import loop_tree
+from mlbasics.fast.trees import histograms
+from tests.boosting.loops import loop_tree, squared_error
 
 
 @pytest.mark.equation("4.9a")
@@ -29,10 +31,10 @@ def test_it_equals_the_tree_of_plain_recursion(seed):
     assert_allclose(fitted, loop_tree(X, y, depth, min_leaf), atol=1e-12)
 
 
-@pytest.mark.parametrize("most_sums", [grower.MOST_SUMS, 3000])
+@pytest.mark.parametrize("most_sums", [histograms.MOST_SUMS, 3000])
 @pytest.mark.parametrize("density", [1, 0.1])
 def test_a_deep_tree_equals_scikit_learns(monkeypatch, most_sums, density):
-    monkeypatch.setattr(grower, "MOST_SUMS", most_sums)
+    monkeypatch.setattr(histograms, "MOST_SUMS", most_sums)
     rng = np.random.default_rng(0)
     X = rng.integers(1, 40, size=(4000, 12)) * (rng.random((4000, 12)) < density)
     y = np.sin(X[:, :2] / 5) + rng.normal(size=(4000, 2))
@@ -128,3 +130,45 @@ def test_bad_data_is_named():
         RegressionTree().fit([[0], [1]], [[0, 1], [np.nan, 1]])
     with pytest.raises(ValueError, match="each of the 2 rows"):
         RegressionTree().fit([[0], [1]], [[0, 1]])
+
+
+@pytest.mark.equation("7.7", "4.9a")
+def test_the_gain_is_the_fall_in_squared_error():
+    r, k = np.random.default_rng(0).normal(size=(9, 2)), np.arange(1, 9)
+    S = r.T.cumsum(axis=1)
+    falls = [squared_error(r) - squared_error(r[:i]) - squared_error(r[i:]) for i in k]
+    assert_allclose(gain(S[:, :-1], k, S[:, -1:], 9), falls)
+    for least in (1, 4):
+        best, most = best_split(S[:, :-1], k, S[:, -1:], 9, least)
+        assert falls[best] == pytest.approx(most)
+        assert falls[best] == max(falls[least - 1 : 9 - least])
+
+
+def test_a_tree_grows_on_sums_taken_by_brute_force():
+    rng = np.random.default_rng(0)
+    X, r = rng.normal(size=(40, 3)), rng.normal(size=40)
+    j, t = np.arange(3).repeat(40), X.T.ravel()
+
+    def left_sums(node, level, parents):
+        inside, left = 1.0 * (node == level[:, None]), X[:, j] <= t
+        S, m = inside @ r[:, None], inside.sum(axis=1, keepdims=True)
+        yield level, (inside * r @ left)[None], inside @ left, S[None], m
+
+    _, leaf = grow(X, r, np.zeros(40, dtype=int), (j, t), left_sums, 3, 2)
+    assert_allclose([r[leaf == v].mean() for v in leaf], loop_tree(X, r, 3, 2))
+
+
+def test_a_tree_shows_its_rules():
+    X, y = pd.DataFrame({"age": [1, 2, 3, 4], "kg": [0, 0, 9, 5]}), [1, 1, 20, 20.5]
+    tree = RegressionTree(2)
+    assert str(tree) == "RegressionTree(max_depth=2)"
+    assert str(tree.fit(X, y)).splitlines() == [
+        "RegressionTree(max_depth=2)",
+        "age ≤ 2.5 → 1",
+        "age > 2.5",
+        "    age ≤ 3.5 → 20",
+        "    age > 3.5 → 20.5",
+    ]
+    assert tree._repr_mimebundle_(include=None) == {"text/plain": str(tree)}
+    assert str(tree.fit([[0], [1]], [[1, 2], [3, 4]]).tree_).endswith("0.5 → 3, 4")
+    assert str(tree.fit([[0], [1]], [7, 7]).tree_) == "always → 7"

@@ -1,0 +1,1 @@
+"""What makes regression trees quick: bins, histograms, and many trees at once."""

@@ -1,1 +1,0 @@
-"""Regression trees grown on histograms: the machinery under boosting."""
