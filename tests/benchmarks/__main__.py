@@ -18,7 +18,7 @@ from tests.benchmarks.samples import Samples
 
 def machine():
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    packages = ["numpy", "scikit-learn", "xgboost-cpu"]
+    packages = ["numpy", "scikit-learn", "xgboost-cpu", "lightgbm", "faiss-cpu"]
     return {
         "processor": cpu[1] if cpu else platform.machine(),
         "cores": os.cpu_count(),
@@ -46,7 +46,9 @@ def main():
     parser = argparse.ArgumentParser(description="Time mlbasics and its peers (Linux).")
     parser.add_argument("--data", type=Path, help="a folder of real tables to add")
     parser.add_argument("--only", default="", help="a pattern for 'work: data'")
-    parser.add_argument("--threads", type=int, default=1, help="for each contender")
+    parser.add_argument(
+        "--threads", type=int, default=os.cpu_count(), help="for each contender"
+    )
     parser.add_argument("--scale", type=float, default=1, help="times the usual rows")
     parser.add_argument("--no-peers", action="store_true", help="time mlbasics alone")
     parser.add_argument("--out", type=Path, help="a JSON file for the results")

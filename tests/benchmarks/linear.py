@@ -7,8 +7,6 @@ import mlbasics as ml
 from mlbasics.core.scaling import Scaler
 from tests.benchmarks.measuring import Case, Job
 
-PLAIN = {"scale": False, "precondition": False, "decay": False}
-
 
 def cases(samples, threads):
     large = samples.generated(50000, 60)
@@ -21,17 +19,19 @@ def cases(samples, threads):
         ours = _fit(sample, "mlbasics", ml.SGDClassifier())
         yield Case("SGD", sample.name, ours, [(goal, [peer])])
 
-    ours = ml.SGDClassifier(batch_size=1, learning_rate=1e-3, max_epochs=1, stop=None)
+    ours = ml.SGDClassifier.thesis(learning_rate=1e-3, max_epochs=1, stop=None)
     peer = SGDClassifier("log_loss", learning_rate="constant", eta0=1e-3, max_iter=1)
     yield Case(
         "SGD, an epoch of single objects",
         large.name,
-        _fit(large, "mlbasics", ours.set_params(**PLAIN)),
+        _fit(large, "mlbasics", ours),
         [(0.1, [_fit(large, "SGDClassifier", peer)])],
     )
-    peers = [(None, [large.predict("SGDClassifier", SGDClassifier(max_iter=3))])]
-    ours = large.predict("mlbasics", ml.SGDClassifier())
-    yield Case("SGD, predict", large.name, ours, peers)
+    for classes in (2, 7):
+        sample = samples.generated(4000, 80, classes, queries=96000)
+        peers = [(1, [sample.predict("SGDClassifier", SGDClassifier(max_iter=3))])]
+        ours = sample.predict("mlbasics", ml.SGDClassifier())
+        yield Case("SGD, predict for 96,000", sample.name, ours, peers)
 
     for sample in (samples.bundled("iris"), large):
         for settings in (

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from mlbasics.metric.knn import KNNClassifier
+from mlbasics import KNNClassifier
 from mlbasics.plots import plot_regions, plot_sample
 from tests.plots.drawn import blobs, colours_at, legend, scatters
 
