@@ -1,7 +1,6 @@
 """`mlbasics compare`: the thesis's study on a table of the user's."""
 
 import argparse
-import io
 import json
 import sys
 from dataclasses import fields
@@ -10,6 +9,8 @@ from pathlib import Path
 from mlbasics.core.parameters import check_count
 from mlbasics.data.options import DECIMAL_MARKS, SEPARATORS, Options
 from mlbasics.studies.comparison import compare, prepare_folder, save_comparison
+from mlbasics.studies.comparison.preparing import SPLITS
+from mlbasics.studies.comparison.scoring import MEASURES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,17 +20,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "train",
         nargs="?",
         metavar="TRAIN",
-        help="a CSV file (default: a generated one)",
+        help="a CSV or .xlsx file (default: a generated one)",
     )
     add(
         "--target",
         metavar="COLUMN",
-        help="a name or an index from 0 (default: y, else the last)",
+        help="a name or an index from 0 (default: y, target, label or class, else "
+        "the last)",
     )
     add("--test", metavar="FILE", help="rows to predict (default: hold out a quarter)")
     add("--answers", metavar="FILE", help="the classes of the test file's rows")
+    add(
+        "--split",
+        metavar="HOW",
+        help=f"which rows stay together: {', '.join(SPLITS)} (default: search the "
+        "table for copies, groups and time)",
+    )
+    add(
+        "--measure",
+        choices=MEASURES,
+        help="what the models aim at (default: balanced, if classes are very unequal)",
+    )
     add("--as-thesis", action="store_true", help="follow the thesis's appendices")
     add("--seed", type=int, default=0, help="seed of the split and models (default: 0)")
+    add(
+        "--jobs",
+        type=int,
+        default=-1,
+        metavar="N",
+        help="processes (default: one a core)",
+    )
     add("--json", action="store_true", help="print one JSON object")
     add("--out", type=Path, metavar="DIR", help="save predictions and plots here")
 
@@ -62,29 +82,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Run the study, print its report, and save its files."""
-    if options.out:
-        inputs = [options.train, options.test, options.answers]
-        prepare_folder(options.out, [path for path in inputs if path])
+    inputs = [path for path in (options.train, options.test, options.answers) if path]
+    out = options.out and prepare_folder(options.out, inputs)
     result = compare(
         options.train,
         options.target,
         test=options.test,
         answers=options.answers,
+        split=options.split,
+        measure=options.measure,
+        n_jobs=options.jobs,
         as_thesis=options.as_thesis,
         random_state=check_count("--seed", options.seed, least=0),
         progress=True,
         **{field.name: getattr(options, field.name) for field in fields(Options)},
     )
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a letter
     if options.json:
         for note in result.problem.notes:
             print(f"mlbasics: note: {note}", file=sys.stderr)
     print(
         json.dumps(result.summary(), indent=2) if options.json else result, flush=True
     )
-    if options.out:
-        saved = ", ".join(path.name for path in save_comparison(result, options.out))
+    if out:
+        saved = ", ".join(path.name for path in save_comparison(result, out))
         print(f"Saved in {options.out}: {saved}", file=sys.stderr)
     elif options.test and result.problem.scored is not result.problem.test:
         print(

@@ -12,7 +12,7 @@ def correlation_ratio(X: Floats, y: Ints) -> Floats:
     $$ r_j^2 = \sum_{y \in Y} \frac{\ell_y}{\ell}
     \left( \frac{\bar{x}_{j,y} - \bar{x}_j}{s_j} \right)^2 \tag{6.2a} $$
 
-    Source: thesis §2.6.
+    Source: not in the thesis, whose §2.6 says only "correlation with the class".
     """
     Z = Scaler.fit(X).transform(X)
     squares = [np.mean(y == c) * Z[y == c].mean(axis=0) ** 2 for c in np.unique(y)]

@@ -27,20 +27,21 @@ _WRITTEN_WITH = {
     )
     for mark, other in (".,", ",.")
 }
-_HEX = re.compile(r"(?:0x)?[0-9a-f]{1,64}", re.IGNORECASE)
 _NOT_OF_A_NUMBER = re.compile(r"[^\d.eE+-]")
-_WITH_UNIT = re.compile(
-    r"([+\-−]?)([$€£¥₽]?) ?([+\-−]?[.,]?\d(?:[\d.,\s]*\d)?)"
-    r"\s?([^\d\s.,+\-][^\d]{0,11})?"
+_UNIT = re.compile(
+    r"[+\-−]?(?:([$€£¥₽]) ?[+\-−]?)?[.,]?\d(?:[\d.,\s]*\d)?\s?([^\d\s.,+\-]\D{0,11})?"
 )
-_MON = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|янв|фев|ма[рйя]|апр|ию[нл]"
-_MON += r"|авг|сен|окт|ноя|дек)"
+_CODE = re.compile(r"(0x)?(?=.*\d)[0-9a-f]{6,}", re.IGNORECASE)
+MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+MONTHS += " янв фев мар апр ма[йя] июн июл авг сен окт ноя дек"
+_MON = "(?:" + MONTHS.replace(" ", "|") + ")"
 _MONTH = rf"{_MON}[^\W\d]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[+-][\d:]{2,5}))?"
 DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}"
     rf"|\d\d?[-./ ]{_MONTH},?[-./ ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
-    rf"(?: ?г\.?| года)?(?:,?[T ]{_TIME})?|\d\d?[-./ ]{_MON}\.?|{_TIME}",
+    rf"(?: ?г\.?| года)?(?:,?[T ]{_TIME})?|\d\d?[-./ ]{_MON}\.?|{_TIME}"
+    r"|(?:19|20)\d\d-(?:0[1-9]|1[0-2])",
     re.IGNORECASE,
 )
 
@@ -63,18 +64,20 @@ def is_number(cell: str) -> bool:
     return not math.isnan(number(cell))
 
 
-def is_hex(cell: str) -> bool:
-    """Tell whether a cell is made of hex digits."""
-    return _HEX.fullmatch(cell) is not None
+def unit_of(cell: str) -> str:
+    """Return the `kg` of `12.5 kg`, or the `$` of `$12.5`; other cells have none."""
+    parts = _UNIT.fullmatch(cell)
+    return (parts[1] or parts[2] or "") if parts else ""
 
 
-def split_unit(cell: str) -> tuple[str, str]:
-    """Part `12.5 kg` or `$12.5` into the number and the unit; other cells have none."""
-    parts = _WITH_UNIT.fullmatch(cell)
-    if parts is None:
-        return cell, ""
-    sign, currency, digits, unit = parts.groups("")
-    return sign + digits, currency + unit
+def is_value(cell: str) -> bool:
+    """Tell a number, amount, code or date, none of which is much used as a name."""
+    return bool(
+        is_number(cell)
+        or unit_of(cell)
+        or _CODE.fullmatch(cell)
+        or DATE.fullmatch(cell)
+    )
 
 
 def spell(value: float) -> str:

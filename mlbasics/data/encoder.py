@@ -1,8 +1,5 @@
 """Turn columns into a matrix of numbers, learning how from the training rows alone."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +7,8 @@ import numpy as np
 from mlbasics.core.arrays import Floats, Ints, Seed
 from mlbasics.core.scaling import Scaler
 from mlbasics.core.validation import assign_folds
-from mlbasics.data.cells import is_hex
-from mlbasics.data.columns import CODES, NUMBERS, Column
-from mlbasics.data.limits import check_limit
+from mlbasics.data.columns import CODES, HEX, NUMBERS, Column
+from mlbasics.data.options import check_limit
 from mlbasics.data.problem import Sample
 
 FEW = 16
@@ -63,7 +59,7 @@ def class_shares(x: Ints, known_x: Ints, known_y: Ints, prior: Floats) -> Floats
 
     Source: not in the thesis.
     """
-    counts = np.zeros((max(x.max(), known_x.max()) + 1, len(prior)))
+    counts = np.zeros((max(x.max(), known_x.max(initial=0)) + 1, len(prior)))
     np.add.at(counts, (known_x, known_y), 1)
     sizes = counts.sum(axis=1, keepdims=True)
     shares: Floats = (counts + PRIOR_ROWS * prior) / (sizes + PRIOR_ROWS)
@@ -84,75 +80,75 @@ class Features(NamedTuple):
     owner: Ints
 
 
-def encode(train: Sample, test: Sample, random_state: Seed = 0) -> Features:
-    """Fill in and scale the numbers, and encode categories and hex codes as such."""
-    encoder = _Encoder(train.y, assign_folds(train.y, min(5, len(train)), random_state))
-    width = sum(map(encoder.width, train.columns))
-    cells = width * (len(train) + len(test))
+def encode(
+    train: Sample, test: Sample, random_state: Seed = 0, fold: Ints | None = None
+) -> Features:
+    """Fill in and scale the numbers, and encode categories and hex codes as such.
+
+    A row's own label must not reach its features, so each `fold` of the training rows
+    (by default five random ones) takes its class shares from the others.
+    """
+    y, widths = train.y, [_width(column, train.y) for column in train.columns]
+    cells = sum(widths) * (len(train) + len(test))
     check_limit("The table", "cells once its categories are encoded", cells)
-    return _features(train, test, encoder.encode)
+    X, owner = encode_rows(train, train), np.repeat(np.arange(len(widths)), widths)
+    if fold is None:
+        fold = assign_folds(y, min(5, len(y)), random_state)
+    prior = np.bincount(y) / len(y)
+    for j, column in enumerate(train.columns):
+        if column.levels and widths[j] < len(np.unique(x := column.values)):
+            for own in fold == np.unique(fold)[:, None]:
+                shares = class_shares(x[own], x[~own], y[~own], prior)
+                X[np.ix_(own, owner == j)] = shares
+    return Features(X, encode_rows(train, test), owner)
 
 
 def encode_as_thesis(train: Sample, test: Sample) -> Features:
     """Read hex codes as integers, number the categories, fill in, and scale nothing."""
-    return _features(train, test, _as_one_number)
+    X, U = (encode_rows(train, rows, as_thesis=True) for rows in (train, test))
+    return Features(X, U, np.arange(X.shape[1]))
 
 
-@dataclass(frozen=True, eq=False)
-class _Encoder:
-    y: Ints
-    fold: Ints
-
-    def width(self, column: Column) -> int:
-        if column.kind == NUMBERS:
-            return 1
-        count, classes = len(np.unique(column.values)), int(self.y.max()) + 1
-        return count if count <= max(FEW, classes) else classes
-
-    def encode(self, train: Column, test: Column) -> tuple[Floats, Floats]:
-        known, x = train.values, test.values
-        if train.kind == NUMBERS:
-            known, x = (
-                fill_missing(known, known)[:, None],
-                fill_missing(x, known)[:, None],
-            )
-            scaler = Scaler.fit(known)
-            return scaler.transform(known), scaler.transform(x)
-        categories = np.unique(known)
-        if len(categories) == self.width(train):
-            indicators = partial(category_indicators, categories=categories)
-            return indicators(known), indicators(x)
-        prior = np.bincount(self.y) / len(self.y)
-        # A row's own label must not reach its features: each fold is described by the
-        # others, as the test rows are by all.
-        shares = np.empty((len(known), len(prior)))
-        for j in np.unique(self.fold):
-            own = self.fold == j
-            shares[own] = class_shares(known[own], known[~own], self.y[~own], prior)
-        return shares, class_shares(x, known, self.y, prior)
+def encode_rows(train: Sample, rows: Sample, as_thesis: bool = False) -> Floats:
+    """Return the features of `rows`, by the means, scales and shares of `train`."""
+    pairs = zip(train.columns, rows.columns, strict=True)
+    return np.column_stack(
+        [_one_number(*p) if as_thesis else _features(*p, train.y) for p in pairs]
+    )
 
 
-def _as_one_number(train: Column, test: Column) -> tuple[Floats, Floats]:
+def _width(column: Column, y: Ints) -> int:
+    count, classes = len(np.unique(column.values)), int(y.max()) + 1
+    return (
+        1
+        if column.kind == NUMBERS
+        else count
+        if count <= max(FEW, classes)
+        else classes
+    )
+
+
+def _features(train: Column, test: Column, y: Ints) -> Floats:
+    known, x = train.values, test.values
+    if train.kind == NUMBERS:
+        scaler = Scaler.fit(fill_missing(known, known)[:, None])
+        return scaler.transform(fill_missing(x, known)[:, None])
+    if len(categories := np.unique(known)) == _width(train, y):
+        return category_indicators(x, categories)
+    return class_shares(x, known, y, np.bincount(y) / len(y))
+
+
+def _one_number(train: Column, test: Column) -> Floats:
     known, x = train.values, test.values
     if train.kind != NUMBERS:
         # The test column's levels begin with the training column's.
         numbers = np.full(len(test.levels), np.nan)
         if train.kind == CODES:
-            numbers[:] = [hex_number(v) if is_hex(v) else np.nan for v in test.levels]
+            numbers[:] = [
+                hex_number(v) if HEX.fullmatch(v) else np.nan for v in test.levels
+            ]
         else:
             seen = np.unique(known[~train.missing])
             numbers[seen] = np.arange(len(seen))
         known, x = numbers[known], numbers[x]
-    return fill_missing(known, known)[:, None], fill_missing(x, known)[:, None]
-
-
-def _features(
-    train: Sample,
-    test: Sample,
-    encode_column: Callable[[Column, Column], tuple[Floats, Floats]],
-) -> Features:
-    learned, applied = zip(
-        *map(encode_column, train.columns, test.columns), strict=True
-    )
-    owner = np.repeat(np.arange(len(learned)), [part.shape[1] for part in learned])
-    return Features(np.hstack(learned), np.hstack(applied), owner)
+    return fill_missing(x, known)

@@ -15,16 +15,15 @@ from mlbasics.data.cells import (
     shown,
     spell,
 )
-from mlbasics.data.limits import check_limit
-from mlbasics.data.options import Options
+from mlbasics.data.columns import known_spellings, numbered, respelled, usual_spellings
+from mlbasics.data.options import Options, check_limit
 from mlbasics.data.table import Table
-from mlbasics.data.words import known_spellings, numbered, respelled, usual_spellings
 
 NO_LABEL = -1
 
 
 def read_classes(
-    table: Table, j: int, options: Options, notes: list[str]
+    table: Table, j: int, options: Options, notes: list[str], by_default: bool
 ) -> tuple[list[str], Ints]:
     """Return the sorted classes of column `j`, and each row's place among them."""
     cells = _labels(table, j, options)
@@ -53,17 +52,18 @@ def read_classes(
     check_limit(table.source, "class scores (rows × classes)", len(y) * len(classes))
     if lone:
         row = int(np.argmax(y == sizes.argmin()))
-        causes = {0: " (a row of units?)", len(y) - 1: " (a totals row?)"}
-        cause = (
-            " (is the target continuous?)" if numeric and many else causes.get(row, "")
-        )
         raise ValueError(
-            f"{table.place(row, j)}: the class {shown(cells[row])} has one row only"
-            f"{cause}, and a class needs two; mend or remove the row, or {other}."
+            f"{table.place(row, j)}: the class {shown(cells[row])} has one row only "
+            "(a totals row?), and a class needs two; mend or remove the row, or "
+            f"{other}."
         )
-    if merged := respelled(spelling):
-        notes.append(f"{table.source}: labels are spelled differently; read {merged}.")
-    _note_unlabelled(table, j, y, "left out", notes)
+    empty = sum(cells[i] not in options.missing for i in np.flatnonzero(y == NO_LABEL))
+    if by_default and 2 * empty > len(y):  # such as a column of comments
+        raise ValueError(
+            f"{target} has no label in {empty:,} of {len(y):,} rows; {other}, even if "
+            "it is this one."
+        )
+    _note(table, j, y, spelling, "left out", notes)
     return classes, y
 
 
@@ -82,17 +82,14 @@ def read_answers(
             f"{table.place(cells.index(new[0]), j)}: the label {shown(new[0])} is none "
             f"of the training classes ({', '.join(map(shown, classes[:8]))})"
         )
-        if 2 * strangers >= counts.total() or _renamed(classes, counts, strangers):
+        # A class is gone and a stranger is common, as in 0/1 against ±1.
+        renamed = 10 * strangers > counts.total() > 20 and not known <= set(counts)
+        if renamed or 2 * strangers >= counts.total():
             raise ValueError(f"{message}; spell the labels alike in both tables.")
         notes.append(f"{message}; {strangers:,} such row(s) count as errors.")
-    if merged := respelled(spelling):
-        notes.append(
-            f"{table.source}: labels are spelled differently from the training "
-            f"labels; read {merged}."
-        )
     y = numbered(cells, spelling, classes + new)
     if counts:
-        _note_unlabelled(table, j, y, "not scored", notes)
+        _note(table, j, y, spelling, "not scored", notes)
     return classes + new, y
 
 
@@ -107,18 +104,6 @@ def _check_missing_words(table: Table, j: int, options: Options, many: float) ->
                 f"{option('categories', table.names[j] or str(j))} to keep it as a "
                 f"class, or {option('missing', word)} to leave those rows out."
             )
-
-
-def check_default_target(table: Table, j: int, options: Options, y: Ints) -> None:
-    """Refuse to take a mostly empty column, such as one of comments, for the target."""
-    cells = table.cells(j)
-    empty = sum(cells[i] not in options.missing for i in np.flatnonzero(y == NO_LABEL))
-    if 2 * empty > len(y):
-        raise ValueError(
-            f"{table.source}: the default target, column {shown(table.names[j])}, has "
-            f"no label in {empty:,} of {len(y):,} rows; name the column of classes "
-            "with --target, even if it is this one."
-        )
 
 
 def _labels(table: Table, j: int, options: Options, numeric: bool = False) -> list[str]:
@@ -137,14 +122,11 @@ def _is_plain(label: str) -> bool:
     return not padded and abs(number(label)) < 2**53
 
 
-def _renamed(classes: list[str], counts: Counter[str], strangers: int) -> bool:
-    """Tell whether a class is gone and a stranger is common, as in 0/1 against ±1."""
-    return 10 * strangers > counts.total() > 20 and not set(classes) <= set(counts)
-
-
-def _note_unlabelled(
-    table: Table, j: int, y: Ints, fate: str, notes: list[str]
+def _note(
+    table: Table, j: int, y: Ints, spelling: dict[str, str], fate: str, notes: list[str]
 ) -> None:
+    if merged := respelled(spelling):
+        notes.append(f"{table.source}: labels are spelled differently; {merged}.")
     rows = np.flatnonzero(y == NO_LABEL)
     if len(rows):
         notes.append(

@@ -1,13 +1,12 @@
 """Line a test table up with the training table, and an answers file with the test."""
 
-from collections import Counter
-
 import numpy as np
 
 from mlbasics.core.arrays import Ints
 from mlbasics.data.cells import fold, fold_name, option, shown
-from mlbasics.data.columns import CATEGORIES, Column
+from mlbasics.data.columns import CATEGORIES, Column, read_column_like
 from mlbasics.data.identifiers import is_id_name
+from mlbasics.data.options import Options
 from mlbasics.data.table import Table
 
 
@@ -74,25 +73,29 @@ def match_answers(
     return labels, np.array([row[cell] for cell in wanted])
 
 
-def check_overlap(test: Table, j: int, column: Column, like: Column) -> str:
-    """Say how many test cells hold new categories; refuse a column of nothing else."""
-    known = column.values < len(like.levels)
-    new = np.flatnonzero(~known & ~column.missing)
-    if like.kind != CATEGORIES or not len(new):
-        return ""
-    word = shown(test.cells(j)[new[0]])
-    # Rare training categories foretell new ones; without them, new ones are a surprise.
-    settled = min(Counter(like.values.tolist()).values()) > 2
-    if settled and len(new) == (~column.missing).sum() and len(new) >= 20:
-        raise ValueError(
-            f"{test.place(new[0], j)}: neither {word} nor any other cell is a category "
-            "of the training table; check the order of the columns and the --encoding, "
-            f"or pass {option('drop', like.name)}."
+def matched_column(
+    test: Table, j: int, options: Options, like: Column, notes: list[str]
+) -> Column:
+    """Read a test column; note its new categories, and refuse one of nothing else."""
+    column = read_column_like(test, j, options, like)
+    new = np.flatnonzero((column.values >= len(like.levels)) & ~column.missing)
+    if like.kind == CATEGORIES and len(new):
+        cell = f"{test.place(new[0], j)}: {shown(test.cells(j)[new[0]])}"
+        # Rare training categories foretell new ones; without them, they are a surprise.
+        if (
+            np.bincount(like.values).min() > 2
+            and len(new) == sum(~column.missing) >= 20
+        ):
+            raise ValueError(
+                f"{cell} is no category of the training table, nor is any other cell; "
+                "check the order of the columns and the --encoding, or pass "
+                f"{option('drop', like.name)}."
+            )
+        notes.append(
+            f"{cell} was not seen in training; {len(new):,} such cell(s) count as no "
+            "known category."
         )
-    return (
-        f"{test.place(new[0], j)}: {word} was not seen in training; {len(new):,} such "
-        "cell(s) count as no known category."
-    )
+    return column
 
 
 def _counts_up(cells: list[str]) -> bool:

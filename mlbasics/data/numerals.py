@@ -1,32 +1,38 @@
-"""Read a column of text as numbers, with either decimal mark and with units."""
+"""Read a column of text as numbers, with either decimal mark and with a unit."""
 
 import math
+import re
 from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats
-from mlbasics.data.cells import MISSING_NUMBERS, is_number, number, shown, split_unit
-from mlbasics.data.marks import EITHER_WAY, HUNDREDS, marks_shown
+from mlbasics.data.cells import MISSING_NUMBERS, number, shown, unit_of
 from mlbasics.data.options import DECIMAL_MARKS, Options
-from mlbasics.data.table import Table
+from mlbasics.data.table import WORKBOOK, Table
+
+_GROUP = r"[1-9]\d{0,2}"
+_CELL = r"(?m)^[-+−$€£¥₽]* ?({})[^\d\n]*$"  # perhaps with a sign and a unit
+_EITHER_WAY = re.compile(_CELL.format(rf"{_GROUP}[.,]\d{{3}}"))
+_HUNDREDS = re.compile(_CELL.format(r"[1-9]\d\d"))
+# A mark that is not followed by a group of three, or the other mark used twice.
+_SHOWS = {
+    mark: _CELL.format(
+        rf"(?!{_GROUP}\{mark}\d{{3}}(?![\deE]))"
+        rf"(?:\d+(?:[\{other} \u00a0\u202f]\d{{3}})*)?\{mark}\d+(?:[eE][+-]?\d+)?"
+        rf"|{_GROUP}(?:\{other}\d{{3}}){{2,}}"
+    )
+    for mark, other in (".,", ",.")
+}
 
 
 class Numerals(NamedTuple):
-    """A column read as numbers.
-
-    Attributes:
-        values: NaN where a cell is missing or is no number.
-        words: The cells that are neither, each with its count.
-        unit: What most cells carry beside the number.
-        mark: The decimal mark; `None` if the table does not show which it is.
-    """
+    """A column's numbers, with NaN for other cells; its words, counted; its unit."""
 
     values: Floats
     words: Counter[str]
     unit: str = ""
-    mark: str | None = "."
 
 
 def read_numerals(
@@ -37,61 +43,54 @@ def read_numerals(
     if not isinstance(text, str):
         codes = [number(cell) for cell in options.missing]
         return Numerals(np.where(np.isin(text, codes), np.nan, text), Counter())
-    missing = MISSING_NUMBERS | set(options.missing)
-    mark = _decimal_mark(text, table, options)
-    if (values := _plain_numbers(text, mark, missing)) is not None:
-        return Numerals(values, Counter(), "", mark)
-    cells = text.split("\n")
+    missing, cells = MISSING_NUMBERS | set(options.missing), text.split("\n")
+    mark = _decimal_mark(table, j, text, options)
+    if mark == "." and "_" not in text:
+        try:  # the usual column needs no closer look
+            values = np.array([math.nan if c in missing else float(c) for c in cells])
+            if not np.isinf(values).any():
+                return Numerals(values, Counter())
+        except ValueError:
+            pass
     counts = Counter(cell for cell in cells if cell not in missing)
-    parts = {cell: split_unit(cell) for cell in counts}
-    units = Counter(own for digits, own in parts.values() if own and is_number(digits))
     if unit is None:
+        units = Counter(map(unit_of, counts))
         unit = next((u for u, n in units.items() if 2 * n > len(counts) > 1), "")
-    value = {
-        cell: number(digits if own == unit else cell, mark or ".")
-        for cell, (digits, own) in parts.items()
-    }
+    value = {c: number(c.replace(unit, "").strip(), mark or ".") for c in counts}
     words = Counter({cell: n for cell, n in counts.items() if math.isnan(value[cell])})
-    return Numerals(np.array([value.get(c, np.nan) for c in cells]), words, unit, mark)
+    if mark is None and not words and (cell := _EITHER_WAY.search(text)):
+        raise ValueError(
+            f"{table.place(cells.index(cell[0]), j)}: {shown(cell[0])} may have a "
+            f"thousands separator; pass --decimal point if it is {number(cell[1]):g}, "
+            f"or --decimal comma if it is {number(cell[1], ','):g}."
+        )
+    return Numerals(np.array([value.get(c, np.nan) for c in cells]), words, unit)
 
 
-def mark_doubt(table: Table, j: int) -> ValueError:
-    """Return the error for a column whose numbers can be read in two ways."""
-    cells = table.cells(j)
-    row = next(i for i, cell in enumerate(cells) if EITHER_WAY.match(cell))
-    digits = split_unit(cells[row])[0]
-    return ValueError(
-        f"{table.place(row, j)}: {shown(cells[row])} may have a thousands separator; "
-        f"pass --decimal point if it is {number(digits, '.'):g}, or --decimal comma "
-        f"if it is {number(digits, ','):g}."
-    )
-
-
-def _plain_numbers(
-    text: str, mark: str | None, missing: frozenset[str]
-) -> Floats | None:
-    """Read the usual column quickly; give `None` if any cell needs a closer look."""
-    if "_" in text or (mark == "," and "." in text):
-        return None
-    cells = (text.replace(",", ".") if mark == "," else text).split("\n")
-    missing |= {cell.replace(",", ".") for cell in missing}
-    try:
-        values = np.array([math.nan if c in missing else float(c) for c in cells])
-    except ValueError:
-        return None
-    return None if np.isinf(values).any() else values
-
-
-def _decimal_mark(text: str, table: Table, options: Options) -> str | None:
-    """Ask the column, then the user, then the other columns."""
-    if len(own := marks_shown([text])) == 1:
-        return own.pop()
-    doubtful = EITHER_WAY.search(text) if "." in text or "," in text else None
-    if doubtful is None:
+def _decimal_mark(table: Table, j: int, text: str, options: Options) -> str | None:
+    """Settle 1,234 and 1.234: ask the column, then the user, then the other columns."""
+    if not (doubtful := _EITHER_WAY.search(text)):
         return "."
-    if options.decimal:
-        return DECIMAL_MARKS[options.decimal]
-    if not own and len(table.decimal_marks) == 1:
-        return min(table.decimal_marks)
+    if len(marks := _marks_shown(text)) == 1:
+        return marks[0]
+    if options.decimal or table.encoding == WORKBOOK:
+        return DECIMAL_MARKS[options.decimal or "point"]
+    # The nearest column that shows a mark speaks for the table.
+    for k in sorted(range(len(table.names)), key=lambda k: abs(k - j))[:100]:
+        if isinstance(other := table.columns[k], str) and (
+            marks := _marks_shown(other)
+        ):
+            return marks[0] if len(marks) == 1 else None
     # 1.234 is a fraction unless it stands among such numbers as 950.
-    return "." if doubtful[1] == "." and not HUNDREDS.search(text) else None
+    return "." if "." in doubtful[1] and not _HUNDREDS.search(text) else None
+
+
+def _marks_shown(text: str) -> list[str]:
+    """Return the marks that some cell can only be using as its decimal mark."""
+    return [
+        mark
+        for mark, other in (".,", ",.")
+        # The first two tests are quick, and spare most columns the third.
+        if (mark in text or re.search(rf"\{other}\d\d\d\{other}", text))
+        and re.search(_SHOWS[mark], text)
+    ]

@@ -1,4 +1,4 @@
-"""What a user can say about a table when the table itself leaves room for doubt."""
+"""What a user can say about a table that leaves room for doubt, and its limits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,25 @@ from mlbasics.core.parameters import check_choice
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+LIMITS = {
+    "megabytes": 500,
+    "rows": 2_000_000,
+    "columns": 10_000,
+    "characters in a line": 1_000_000,
+    "cells": 50_000_000,
+    "classes": 1_000,
+    "class scores (rows × classes)": 20_000_000,
+    "cells once its categories are encoded": 100_000_000,
+}
+
+
+def check_limit(source: str, what: str, count: float) -> None:
+    """Refuse a table that has more of `what` than `LIMITS` allows."""
+    if count > LIMITS[what]:
+        raise ValueError(
+            f"{source} is over the limit of {LIMITS[what]:,} {what}; use a part of it."
+        )
 
 
 @dataclass(frozen=True)

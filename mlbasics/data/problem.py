@@ -1,7 +1,8 @@
 """What a study works on: rows to learn from, and rows to be judged on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -53,6 +54,7 @@ class Problem:
         scored: The rows to measure accuracy on: the test table's, or a held-out part.
         test: The test table's rows, labelled or not; `None` without a test table.
         notes: What the user should know about the reading.
+        read: Reads new rows, from a path or from memory, as it would a test table.
     """
 
     sources: list[str]
@@ -65,3 +67,4 @@ class Problem:
     scored: Sample
     test: Sample | None
     notes: list[str]
+    read: Callable[[Any], Sample]

@@ -1,32 +1,37 @@
-"""Read a delimited text file as people save it, and say what was passed over."""
+"""From rows of cells to a table: find the header, and say what was passed over.
+
+A row is judged against the rows below it. A word above a column of numbers speaks
+for a header; so does a word that never returns in a column whose words repeat.
+"""
 
 import re
 from array import array
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain, islice, takewhile
 from os import PathLike
 from pathlib import Path
 
-from mlbasics.data.cells import fold, is_number, option, shown
-from mlbasics.data.decoding import CODE_PAGES, UNICODE, read_text
-from mlbasics.data.header import HeaderJudge, vote
-from mlbasics.data.limits import check_limit
-from mlbasics.data.options import SEPARATORS, Options
-from mlbasics.data.splitting import (
-    NO_SEPARATOR,
-    Row,
-    begins_with,
-    find_separator,
-    split_rows,
-    usual_width,
+from mlbasics.data import files
+from mlbasics.data.cells import (
+    MISSING_NUMBERS,
+    fold,
+    fold_name,
+    is_number,
+    is_value,
+    option,
+    shown,
+    unit_of,
 )
-from mlbasics.data.table import Table, tidy
+from mlbasics.data.files import Row
+from mlbasics.data.options import Options, check_limit
+from mlbasics.data.table import TARGET_NAMES, WORKBOOK, Table, tidy
 
 _TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|mean|average|итого?|всего|сумма|среднее)\b.{0,12}", re.I
 )
-_REMARK = re.compile(r"#|%|//|```|\(\d+ rows?|(source|notes?|источник)\b", re.I)
+_REMARK = re.compile(r"#|%|//|```|sep=|\(\d+ rows?|(source|notes?|источник)\b", re.I)
 
 
 def read_table(
@@ -35,7 +40,7 @@ def read_table(
     like: Table | None = None,
     labels: Collection[str] = (),
 ) -> Table:
-    """Read a file of rows and columns.
+    """Read a text file of rows and columns, or the first sheet of a workbook.
 
     Args:
         path: The file. Its extension does not matter.
@@ -43,113 +48,185 @@ def read_table(
         like: The training table, when this file holds its test rows or their answers.
         labels: The classes, when this file holds answers.
     """
-    options = options or Options()
-    code_pages = CODE_PAGES
-    if like and like.encoding and like.encoding not in UNICODE:
-        code_pages = [like.encoding]  # the training file has settled which it is
-    text = read_text(Path(path), options.encoding, code_pages)
-    skip = ("sep=", *options.skip)
-    known = {fold(label) for label in labels}
-    # A label alone on its line is one cell, whatever spaces or commas it holds.
-    alone = any(fold(line.strip('"\n ')) in known for line in islice(text, 5))
-    chosen = NO_SEPARATOR if alone else options.separator or find_separator(text, skip)
-    rows = split_rows(text, SEPARATORS.get(chosen, chosen), skip)
-    head = _first_rows(rows)
+    source, raw, options = str(path), files.read_bytes(Path(path)), options or Options()
+    known, notes = {fold(label) for label in labels}, list[str]()
+    if raw.startswith(files.WORKBOOKS):
+        encoding, rows, count = WORKBOOK, files.sheet_rows(source, raw, notes), 0
+    else:
+        check_limit(source, "rows", count := max(map(raw.count, b"\n\r")) - 1)
+        # The training file may have settled which code page it is.
+        pages = [page for page in files.CODE_PAGES if like and page == like.encoding]
+        encoding = options.encoding or files.find_encoding(
+            raw, pages or files.CODE_PAGES
+        )
+        if encoding in files.CODE_PAGES and not options.encoding:
+            notes.append(
+                f"{source} was read as {encoding}; if its words look wrong, pass "
+                "--encoding."
+            )
+        lines = list(files.text_lines(source, raw, encoding))
+        # A label alone on its line is one cell, whatever spaces or commas it holds.
+        if any(fold(line.strip('"\n ')) in known for line in lines[:5]):
+            options = replace(options, separator="\x1f")
+        rows = files.text_rows(source, lines, options, notes)
+    rows = (row for row in rows if any(map(str.strip, row.cells)))
+    head = list(islice(rows, 5))
     if not head:
-        raise ValueError(f"{text.source} is empty.")
-    layout = _Layout(text.source, head)
-    check_limit(text.source, "columns", layout.least)
-    check_limit(text.source, "cells", layout.least * (text.line_count - 1))
-    if text.encoding not in UNICODE and not options.encoding:
-        layout.notes.append(
-            f"{text.source} was read as {text.encoding}; if its words look wrong, pass "
-            "--encoding."
-        )
-    for prefix in options.skip:
-        count = sum(begins_with(line, prefix) for line in text)
-        layout.notes.append(
-            f"{text.source}: {option('skip', prefix)} left out {count:,} line(s)."
-        )
-    start = layout.find_start(HeaderJudge(text.source, options.header, like, known))
-    columns, lines = _by_columns(layout.data_rows(chain(head[start:], rows)))
-    if not lines:
-        raise ValueError(f"{text.source} has no rows of data.")
+        raise ValueError(f"{source} is empty.")
+    check_limit(source, "columns", len(head[-1].filled))
+    check_limit(source, "cells", len(head[-1].cells) * count)
+    head += islice(rows, 300)
+    layout = _Layout(source, head, notes)
+    start = layout.find_header(options.header, like, known)
+    columns, places = _by_columns(layout.data(chain(head[start:], rows)))
+    if not places:
+        raise ValueError(f"{source} has no rows of data.")
     given = [tidy(name) for name in layout.header or [""] * layout.width]
     # A separator at the end of each line makes a column with no name and no cells.
     while len(given) > 1 and not given[-1] and not columns[-1].strip():
         del given[-1], columns[-1]
     names = given if layout.header else [str(j) for j in range(len(given))]
-    has_header = layout.header is not None
     return Table(
-        text.source, names, [*columns], lines, has_header, text.encoding, layout.notes
+        source, names, [*columns], places, bool(layout.header), encoding, notes
     )
 
 
-@dataclass
 class _Layout:
     """The width of a file's rows, its header, and the lines that are not data."""
 
-    source: str
-    head: list[Row]
-    header: list[str] | None = None
-    notes: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        plain = [row for row in self.head if not _REMARK.match(row.filled[0])]
-        self.width, _ = usual_width(row.cells for row in plain or self.head)
-        usual = [row for row in self.head if len(row.cells) == self.width]
+    def __init__(self, source: str, head: list[Row], notes: list[str]) -> None:
+        self.source, self.head, self.notes = source, head, notes
+        self.header: list[str] = []
+        plain = [row for row in head if not _REMARK.match(row.filled[0])] or head
+        self.width = Counter(len(row.cells) for row in plain[::-1]).most_common()[0][0]
+        usual = (row.cells for row in head if len(row.cells) == self.width)
         # A row may lack the cells that are empty in every row: its last separator.
-        self.least = max(
-            max(j for j, cell in enumerate(row.cells, 1) if cell.strip())
-            for row in usual
-        )
+        self.least = max(j for row in usual for j, c in enumerate(row, 1) if c.strip())
 
     def fits(self, row: Row) -> bool:
-        return len(row.cells) >= self.least and not any(
-            map(str.strip, row.cells[self.width :])
-        )
+        spare = "".join(row.cells[self.width :])
+        return len(row.cells) >= self.least and not spare.strip()
 
     def padded(self, cells: list[str]) -> list[str]:
         return [cell.strip() for cell in (cells + [""] * self.width)[: self.width]]
 
-    def find_start(self, is_header: HeaderJudge) -> int:
-        """Set the header, and return the place in `head` of the first row of data."""
-        head = self.head
-        above: list[Row] = []
-        for start, row in enumerate(head):
-            below = [r for r in head[start + 1 :] if r.cells != row.cells]
-            below = [r for r in below if self.fits(r)]
-            if not self.fits(row) or self._is_title(row, below):
-                above.append(row)
-            elif self.header is None:
-                if not is_header(row, below):
-                    break
-                self.header, titles, above = self.padded(row.cells), above, []
-                self._pass_over(titles, "a title")
-            elif vote(row, below).only_names or set(row.filled) <= set("-–—"):
-                self._second_header(row)
-            else:
-                break
-        else:
-            start = len(head)
-        if above and self.header is not None:
-            return head.index(above[0])
-        if above:
-            self._title_or_short_header(above, head[start:])
-        return start
+    def is_aside(self, row: Row) -> bool:
+        """Tell a title or remark: too short, or one text padded by a spreadsheet."""
+        alone = len(row.filled) == 1 and self.least > 2 and not is_number(row.filled[0])
+        return alone or not self.fits(row)
 
-    def data_rows(self, rows: Iterable[Row]) -> Iterator[Row]:
+    def votes(self, row: Row) -> Counter[str]:
+        """Compare the first and last hundred cells of `row` with the rows below."""
+        below = [r.cells for r in self.head if r.line > row.line and self.fits(r)]
+        below = [cells for cells in below if cells != row.cells]
+        votes = Counter[str]()
+        for j in {*range(self.least)[:100], *range(self.least)[-100:]}:
+            cell = row.cells[j].strip()
+            column = [c for r in below if (c := r[j].strip()) not in MISSING_NUMBERS]
+            if cell in MISSING_NUMBERS or not column:
+                continue
+            if 2 * sum(map(is_value, last := column[-20:])) > len(last):
+                # `2ndFloor` is no amount unless the column is measured in such units.
+                alike = is_value(cell) and unit_of(cell) in ("", *map(unit_of, last))
+                votes["number" if alike else "name"] += 1
+            elif fold(cell) in (words := set(map(fold, set(column)))):
+                votes["old word"] += 1
+            elif 2 * len(words) <= len(column) + 1:
+                votes["new word"] += 1
+        return votes
+
+    def only_names(self, row: Row) -> bool:
+        """Tell a row that is surely not data: names, units or a title."""
+        return set(row.filled) <= set("-–—") or (
+            self.fits(row) and set(self.votes(row)) - {"new word"} == {"name"}
+        )
+
+    def find_header(
+        self, said: bool | None, like: Table | None, known: set[str]
+    ) -> int:
+        """Set the header, and return the place in `head` of the first row of data."""
+
+        def is_above_data(row: Row) -> bool:
+            sparse = len(row.filled) <= 2 < self.least - 1
+            return sparse or self.is_aside(row) or self.only_names(row)
+
+        head, obeyed = self.head, said is not None and like is None
+        top = takewhile(is_above_data, head[:30])
+        body = [row for row in head if not self.is_aside(row)] or head
+        named = [row for row in top if row in body and self.only_names(row)]
+        # Of several rows of names, the header is the one that tells most columns apart.
+        first = body[0]
+        if named and not (obeyed and not said):
+            first = max(named, key=lambda r: sum(not is_value(c) for c in {*r.filled}))
+        start = head.index(first)
+        if not (said if obeyed else self._is_header(first, said, like, known)):
+            self._short_header(head[:start], first)
+            return start
+        self.header = self.padded(first.cells)
+        self._pass_over(head[:start], "a title")
+        units = list(takewhile(self.only_names, head[start + 1 : start + 3]))
+        self._pass_over(units, "a row of units")
+        return start + 1 + len(units)
+
+    def _is_header(
+        self, row: Row, said: bool | None, like: Table | None, known: set[str]
+    ) -> bool:
+        if known:
+            return not any(fold(c) in known or is_number(c) for c in row.filled)
+        names = {fold_name(cell) for cell in row.filled}
+        if like and like.has_header:
+            shared = names & {fold_name(name) for name in like.names}
+            if 2 * len(shared) > len(names):
+                return True
+        votes = self.votes(row)
+        words, new, old = votes["name"], votes["new word"], votes["old word"]
+        # A saved array has the header 0, 1, 2, …, and other tables a run of years.
+        run = [int(cell) for cell in row.filled if cell.isdecimal() and len(cell) < 5]
+        counts = len(run) >= max(votes["number"], 2) and run == [
+            *range(run[0], run[-1] + 1)
+        ]
+        if not old and (counts or names & {"id", *TARGET_NAMES}) and words + new:
+            return True
+        if counts and not old and run[0] == 0 and len(run) == len(row.filled) > 2:
+            return True
+        if not words:
+            return not (votes["number"] or like) and (new > old or not old)
+        if (words >= votes["number"] and words + new > old) or (new and not old):
+            return True
+        if said is None:
+            word = next(cell for cell in row.filled if not is_number(cell))
+            raise ValueError(
+                f"{self.source}, line {row.line}: with {shown(word)} among its cells "
+                "this could be a header or data; pass --header or --no-header."
+            )
+        return said
+
+    def _short_header(self, above: list[Row], first: Row) -> None:
+        """Judge the lines above data that seem to have no header."""
+        if above and not (last := above[-1]).filled[0].startswith("sep="):
+            names = [name for cell in last.filled if (name := cell.lstrip("# "))]
+            spare, numbers = self.least - len(names), any(map(is_number, names))
+            row_names = len({row.cells[0] for row in self.head}) == len(self.head)
+            # NumPy writes "# a b c", and R gives the row names no name.
+            if len(names) > 1 and not numbers and spare in (0, row_names):
+                self.header, above = self.padded([""] * spare + names), above[:-1]
+            elif not _REMARK.match(last.filled[0]) and (
+                last.line + 1 == first.line if len(names) > 1 else numbers
+            ):
+                self._checked(last)
+        self._pass_over(above, "a title")
+
+    def data(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Yield the rows of data, all of one width."""
-        first = next(filter(None, self.header or ()), None)
         totals: list[Row] = []
         met: set[str] = set()
         for row in rows:
             lead = row.cells[0].strip() or row.filled[0]
-            if lead == first and self.padded(row.cells) == self.header:
+            if lead in self.header[:2] and self.padded(row.cells) == self.header:
                 self._pass_over([row], "the header again")
-            elif _REMARK.match(lead) and (not self.fits(row) or self._is_alone(row)):
+            elif _REMARK.match(lead) and self.is_aside(row):
                 self._pass_over([row], "a remark")
-            elif _TOTAL.fullmatch(lead) and lead not in met and len(totals) < 3:
+            elif _TOTAL.fullmatch(lead) and lead not in met:
                 met.add(lead)
                 totals.append(row)
             else:
@@ -161,63 +238,13 @@ class _Layout:
     def _checked(self, row: Row) -> Row:
         if len(row.cells) == self.width:
             return row
-        if not self.fits(row):
-            raise self._ragged(row)
-        return Row(row.line, self.padded(row.cells))
-
-    def _ragged(self, row: Row) -> ValueError:
-        return ValueError(
+        if self.fits(row):
+            return Row(row.line, self.padded(row.cells))
+        raise ValueError(
             f"{self.source}, line {row.line}: the row has {len(row.cells)} cell(s) "
-            f"where others have {self.width}. Mend it, leave it out with "
-            f"{option('skip', row.filled[0])}, or name the --separator."
+            f"where others have {self.width}. Mend it, name the --separator, or, if it "
+            f"is not data, pass {option('skip', row.filled[0])}."
         )
-
-    def _is_alone(self, row: Row) -> bool:
-        return len(row.filled) == 1 and self.least > 2 and not is_number(row.filled[0])
-
-    def _is_title(self, row: Row, below: list[Row]) -> bool:
-        """Recognise a title that a spreadsheet has padded to the table's width."""
-        if self.header is not None or not below:
-            return False
-        if self._is_alone(row):
-            return True
-        # Above the header even a row with numbers, such as a date, is a title.
-        for place, later in enumerate(below[:10]):
-            apart = later.line > row.line + place + 1
-            if len(later.filled) + apart > len(row.filled):
-                return vote(later, below[place + 1 :]).only_names and (
-                    apart or len(row.filled) < self.least - 1 or self.least == 2
-                )
-        return False
-
-    def _second_header(self, row: Row) -> None:
-        """Of two rows of names, keep the one that tells more columns apart."""
-        names = self.padded(row.cells)
-        if len(set(names) - {""}) > len(set(self.header or ()) - {""}) + 1:
-            self.header = names
-            self.notes.append(f"{self.source}: line {row.line} is taken as the header.")
-        else:
-            self._pass_over([row], "a row of units")
-
-    def _title_or_short_header(self, above: list[Row], data: list[Row]) -> None:
-        """Judge the lines above data that seem to have no header."""
-        last = above[-1]
-        words = [last.cells[0].lstrip("# "), *last.cells[1:]]
-        words = words if words[0] else words[1:]
-        are_names = (
-            len(words) > 1 and all(words) and not any(map(is_number, last.filled))
-        )
-        numbered = len({row.cells[0] for row in data}) == len(data)
-        if are_names and len(words) == self.least:
-            self.header = self.padded(words)  # as NumPy writes it: "# a b c"
-        elif are_names and len(words) == self.least - 1 and numbered:
-            self.header = self.padded(["", *words])  # as R does: no name for row names
-        elif len(last.filled) > 1 and not _REMARK.match(last.filled[0]):
-            if not data or data[0].line == last.line + 1:
-                raise self._ragged(last)
-        elif is_number(last.filled[0]):
-            raise self._ragged(last)
-        self._pass_over(above[:-1] if self.header else above, "a title")
 
     def _pass_over(self, rows: list[Row], what: str) -> None:
         if rows and len(self.notes) < 10:
@@ -226,13 +253,6 @@ class _Layout:
                 f"{self.source}: line {rows[0].line} ({shown(rows[0].filled[0])})"
                 f"{more} left out as {what}."
             )
-
-
-def _first_rows(rows: Iterator[Row]) -> list[Row]:
-    """Take enough rows to judge the layout by: 300, or fewer if they are very wide."""
-    head = list(islice(rows, 5))
-    width = max((len(row.cells) for row in head), default=1)
-    return head + list(islice(rows, min(300, 1_000_000 // width)))
 
 
 def _by_columns(rows: Iterator[Row]) -> tuple[list[str], "array[int]"]:

@@ -6,18 +6,18 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats
 from mlbasics.data.cells import fold_name, shown, spell
-from mlbasics.data.limits import check_limit
-from mlbasics.data.marks import marks_shown
+from mlbasics.data.options import check_limit
+
+TARGET_NAMES = ("y", "target", "label", "class", "класс")
+WORKBOOK = "workbook"
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]")
-_SINGLE_QUOTES = re.compile(r"^'(.*)'$", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +31,7 @@ class Table:
             an eighth of the memory of separate strings.
         lines: The place of each row in its file, or in memory.
         has_header: Whether the names came with the table.
-        encoding: The file's encoding; `None` for a table that was never a file.
+        encoding: The file's encoding, or `"workbook"`; `None` if it was never a file.
         notes: What was passed over in reading, such as a title.
     """
 
@@ -48,11 +48,6 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table: {self.source}, {len(self)} rows, {len(self.names)} columns>"
-
-    @cached_property
-    def decimal_marks(self) -> set[str]:
-        """The decimal marks that the cells are seen to use."""
-        return marks_shown([text for text in self.columns if isinstance(text, str)])
 
     def cells(self, j: int) -> list[str]:
         """Return the cells of column `j` as text."""
@@ -101,11 +96,9 @@ class Table:
 
 
 def tidy(text: str) -> str:
-    """Remove what a reader of the cells would not see, and single quotes round them."""
+    """Remove what a reader of the cells would not see."""
     text = unicodedata.normalize("NFC", text)
-    if not text.replace("\n", "").isprintable():
-        text = _INVISIBLE.sub("", text)
-    return _SINGLE_QUOTES.sub(r"\1", text) if "'" in text else text
+    return text if text.replace("\n", "").isprintable() else _INVISIBLE.sub("", text)
 
 
 def as_table(data: Any, source: str = "the table") -> Table:
@@ -141,6 +134,8 @@ def _column(values: Any, source: str) -> str | Floats:
         numbers: Floats = np.ma.filled(np.ma.array(array, dtype=float), np.nan).copy()
         if numbers.ndim == 1 and not np.isinf(numbers).any():
             return numbers
+    if isinstance(array, np.ndarray) and array.dtype.kind == "M":
+        array = array.astype("datetime64[s]")
     cells = array.tolist() if hasattr(array, "tolist") else list(array)
     if any(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
         raise ValueError(f"The rows of {source} must be flat and of one length.")

@@ -68,6 +68,26 @@ def test_categories_that_look_partly_like_numbers():
     assert "'more'" in column.remark
 
 
+@pytest.mark.parametrize("values", [["0", "1", "inf"], [0.5, 2, np.inf, -np.inf]])
+def test_infinity_makes_no_categories(values):
+    with pytest.raises(ValueError, match=r"'inf' stands in a column.*--missing inf"):
+        column_of(values * 10)
+    assert column_of(values * 10, missing=["inf", "-inf"]).kind == "numbers"
+
+
+@pytest.mark.parametrize(
+    "codes", [["A101", "A102", "A103"], ["221B", "104A"], ["C1234567", "B7654321"]]
+)
+def test_a_number_with_a_letter_is_no_hex_code(codes):
+    assert column_of(codes * 5).kind == "categories"
+
+
+def test_free_text_is_named_as_such():
+    review = [f"I gave it {i % 150} stars, no more" for i in range(200)]
+    problem = load_problem({"review": review, "x": X, "y": Y})
+    assert problem.columns[0].remark == "free text"
+
+
 def test_short_words_keep_their_case():
     assert column_of(["AA", "Aa", "aa"]).levels == ("AA", "Aa", "aa")
 
@@ -234,8 +254,13 @@ def test_bad_targets(tmp_path, rows, target, message):
         load(tmp_path, text(rows), target)
 
 
-def test_the_default_target_is_y_wherever_it_stands(tmp_path):
-    assert load(tmp_path, text(header=["a", "b", "Y", "c"])).target == "Y"
+@pytest.mark.parametrize("name", ["Y", "label", "Class", "target"])
+def test_the_default_target_is_known_by_name_wherever_it_stands(name):
+    assert load_problem({name: Y, "pixel0": X, "pixel1": LONG % 3}).target == name
+
+
+def test_a_coordinate_called_y_is_not_the_target():
+    assert load_problem({"label": Y, "x": X, "y": X[::-1]}).target == "label"
 
 
 def test_numeric_labels_sort_as_numbers_and_have_one_spelling():

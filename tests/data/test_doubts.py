@@ -72,7 +72,9 @@ def test_the_target_cannot_be_dropped(tmp_path):
 
 @pytest.mark.parametrize("form", ["{} mm", "{}%", "${}"])
 def test_a_unit_in_the_test_file_alone(tmp_path, form):
-    with pytest.raises(ValueError, match=r"test.csv, line 2, column 'length'.*no unit"):
+    with pytest.raises(
+        ValueError, match=r"test.csv, line 2, column 'length'.*of numbers, "
+    ):
         load(tmp_path, text(), test=text(changed(0, form.format)))
 
 

@@ -7,7 +7,6 @@ from mlbasics.data import (
     contest_table,
     encode,
     encode_as_thesis,
-    limits,
     load_problem,
 )
 from mlbasics.data.association import correlation_ratio
@@ -17,6 +16,7 @@ from mlbasics.data.encoder import (
     fill_missing,
     hex_number,
 )
+from mlbasics.data.options import LIMITS
 
 
 def encoded(train, test, how=encode):
@@ -110,7 +110,7 @@ def test_nothing_is_learned_from_test_rows(how):
 
 
 def test_the_encoded_size_is_limited(monkeypatch):
-    monkeypatch.setitem(limits.LIMITS, "cells once its categories are encoded", 10_000)
+    monkeypatch.setitem(LIMITS, "cells once its categories are encoded", 10_000)
     with pytest.raises(ValueError, match="over the limit"):
         encoded(contest_table(100), contest_table(10))
 

@@ -4,7 +4,8 @@ import zipfile
 import numpy as np
 import pytest
 
-from mlbasics.data import Options, limits, read_table
+from mlbasics.data import Options, read_table
+from mlbasics.data.options import LIMITS
 from tests.data.tables import (
     HEADER,
     ROWS,
@@ -164,8 +165,7 @@ def workbook():
         ("1.5,900\n" + BARE, "line 1: the row has 2 cell"),
         (LINES[0] + "1.5,900\n" + BARE, "line 2: the row has 2 cell"),
         (text(COMMAS), "line 1: the row has 4 cell"),
-        (text(with_cell(4, 2, '"red')), "line 6: a quote is never closed"),
-        (text(with_cell(4, 3, '"cat')), "line 6: a quote is never closed"),
+        (text(with_cell(4, 3, '"cat')), "line 6.*the class '\"cat' has one row"),
         (CLEAN + "99,99,,All\n", "line 26.*a totals row"),
         ("1\n2\n1\n2\n", "one column only"),
         (text(with_cell(0, 0, "oops"), None), "'oops'.*--header or --no-header"),
@@ -205,6 +205,6 @@ def test_a_missing_file_and_a_folder(tmp_path):
     ],
 )
 def test_limits(tmp_path, monkeypatch, what, most):
-    monkeypatch.setitem(limits.LIMITS, what, most)
+    monkeypatch.setitem(LIMITS, what, most)
     with pytest.raises(ValueError, match=f"over the limit of .* {what[:7]}"):
         load(tmp_path, CLEAN)

@@ -102,7 +102,7 @@ def test_new_categories_are_named(tmp_path):
         ),
         (text([row[:2] for row in ROWS], None), "has 2 columns"),
         (text(with_cell(1, 1, "heavy")), "test.csv, line 3, column 'mass': 'heavy'"),
-        (text(changed(2, "not {}".format)), "nor any other cell is a category"),
+        (text(changed(2, "not {}".format)), "nor is any other cell"),
         (text(changed(0, "{} in".format)), "numbers in 'cm'"),
     ],
     ids=["column", "width", "word", "categories", "unit"],

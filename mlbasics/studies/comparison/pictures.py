@@ -61,11 +61,14 @@ def draw_all(result: Comparison) -> Iterator[tuple[str, Axes]]:
         yield "knn-columns", plot_selection(selection, ax=new("kNN: which columns?"))
         yield "knn-k", plot_loo(selection.loo, ax=new("kNN: how many neighbours?"))
     yield "linear-risk", plot_risk_history(linear.model, ax=new("SGD: the descent"))
-    if (tuning := boosting.plan.evidence).risks:
+    if (tuning := boosting.plan.evidence) and tuning.risks:
         yield "boosting-trees", plot_tuning(tuning, ax=new("Boosting: trees and step"))
 
     problem = result.problem
-    shares = np.bincount(result.features.owner, boosting.model.feature_importances_)
+    # A split on a rotated feature belongs to no column, so ask the plain trials.
+    rotated = tuning and tuning.rotation
+    splits = tuning.importances if rotated else boosting.model.feature_importances_
+    shares = np.bincount(result.features.owner, splits)
     names = [column.name for column in problem.train.columns]
     ax = new("Boosting: each column's share of the splits")
     yield "importances", plot_importances(shares, names, ax=ax)

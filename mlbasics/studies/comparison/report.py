@@ -12,17 +12,27 @@ FAMILIES = {
 }
 WIDTH = 88
 
-_THESIS = (
+_SPLITS = {
+    "random": "Rows are set aside at random",
+    "copies": "Copies stay on one side",
+    "group": "Each group stays on one side",
+    "time": "The latest rows are set aside",
+}
+_THESIS = [
     "As in the thesis's appendices, hex codes are integers, missing cells are column "
     "means and nothing is scaled. The columns with the largest numbers then decide "
-    "each step of the linear classifier, whatever they say about the class."
-)
+    "each step of the linear classifier, whatever they say about the class.",
+    "Unlike the appendices: words are numbered, k is at most a tenth of the rows, and "
+    "the trees are ours, not XGBoost's: one a round for all the classes.",
+]
 
 
 def report(summary: dict[str, Any]) -> str:
-    """Return what was read, how it was split, and the table of accuracies."""
-    classes = summary["classes"]
+    """Return what was read, how it was split and why, and the table of accuracies."""
+    classes, sizes, split = summary["classes"], summary["class_sizes"], summary["split"]
     rows = "test" if summary["scored_on"] == "test" else "held-out"
+    how = _SPLITS[split["kind"]] + " in tuning" * (rows == "test")
+    overrule = ". --split overrules this." if "as asked" not in split["reason"] else "."
     lines = [
         f"Table    {summary['source']}, {summary['rows']:,} rows",
         _wrapped(
@@ -31,16 +41,29 @@ def report(summary: dict[str, Any]) -> str:
         ),
         f"Split    {summary['training_rows']:,} rows to learn from, "
         f"{summary['scored_rows']:,} {rows} rows to score",
-        "",
-        *_columns(summary["columns"]),
-        "",
+        _wrapped(" " * 9, f"{how}: {split['reason']}{overrule}"),
     ]
-    notes = summary["notes"] + [_THESIS] * summary["as_thesis"]
+    if balanced := summary["measure"] == "balanced":
+        aim = (
+            f"The classes have from {min(sizes):,} to {max(sizes):,} rows. The models "
+            "aim at balanced accuracy, the mean over the classes. --measure accuracy "
+            "overrules this."
+        )
+        lines.append(_wrapped("Measure  ", aim))
+    lines += ["", *_columns(summary["columns"]), ""]
+    notes = summary["notes"] + _THESIS * summary["as_thesis"]
     lines += [_wrapped("Note     ", note) for note in notes] + [""] * bool(notes)
-    lines.append(f"{'':16}{'accuracy':>8}{'':9}{'time':>7}   settings")
+    measures = {"accuracy": "", "balanced": "balanced_"}
+    if not balanced and max(sizes) < 3 * min(sizes):
+        del measures["balanced"]
+    lines.append(f"{'':16}{''.join(f'{m:17}' for m in measures)}{'time':>7}   settings")
     for name, title in FAMILIES.items():
-        share, error = summary["accuracy"][name], summary["standard_error"][name]
-        line = f"{title:16}{100 * share:6.2f} % ± {100 * error:<5.2f} "
+        line = f"{title:16}"
+        for key in measures.values():
+            share, error = (
+                summary[key + k][name] for k in ("accuracy", "standard_error")
+            )
+            line += f"{100 * share:6.2f} % ± {100 * error:<5.2f} "
         if name in summary["settings"]:
             line = _wrapped(
                 f"{line}{summary['seconds'][name]:5.1f} s   ", _settings(summary, name)
@@ -72,7 +95,11 @@ def _columns(columns: list[dict[str, Any]]) -> list[str]:
 def _settings(summary: dict[str, Any], family: str) -> str:
     settings = dict(summary["settings"][family])
     chosen = settings.pop("columns", None)
-    parts = [f"{name}\u00a0=\u00a0{value}" for name, value in settings.items()]
+    parts = [
+        f"{name}\u00a0=\u00a0{value}"
+        for name, value in settings.items()
+        if value is not None
+    ]
     if chosen is not None:
         used = sum(column["kind"] != "left out" for column in summary["columns"])
         some = f"{len(chosen)} of {used} columns: {_some(chosen, 8)}"

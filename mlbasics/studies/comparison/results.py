@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from mlbasics.core.arrays import Ints, Labels
-from mlbasics.data.encoder import Features
+from mlbasics.data.encoder import Features, encode_rows
 from mlbasics.data.labels import NO_LABEL
-from mlbasics.data.problem import Problem
-from mlbasics.studies.comparison.recipes import Plan
+from mlbasics.data.problem import Problem, Sample
+from mlbasics.studies.comparison.preparing import Prepared
+from mlbasics.studies.comparison.recipes import Fitted, Plan
 from mlbasics.studies.comparison.report import report
-from mlbasics.studies.comparison.scoring import accuracy, majority_class, standard_error
+from mlbasics.studies.comparison.scoring import majority_class, measured
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Outcome:
         scored: Its class number for each row that accuracy is measured on.
         predicted: The same for the test table; without one, for the held-out rows.
         seconds: The time to choose the settings, fit and predict.
+        final: What gave `predicted`, and answers for new rows.
     """
 
     model: Any
@@ -31,6 +33,7 @@ class Outcome:
     scored: Ints
     predicted: Ints
     seconds: float
+    final: Fitted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,16 +41,25 @@ class Comparison:
     """The result of `compare`. Printing it gives the command's report.
 
     Attributes:
-        problem: The tables as they were read and split.
+        prepared: The tables as they were read and split.
         features: The matrices that the models were fitted and scored on.
         outcomes: The `Outcome` of `"knn"`, `"linear"` and `"boosting"`.
         as_thesis: Whether the appendices' recipe was followed.
+        balanced: Whether the models aim at balanced accuracy.
+        learned: The rows that the final models were fitted on.
     """
 
-    problem: Problem
+    prepared: Prepared
     features: Features
     outcomes: dict[str, Outcome]
     as_thesis: bool
+    balanced: bool
+    learned: Sample
+
+    @property
+    def problem(self) -> Problem:
+        """The tables as they were read and split."""
+        return self.prepared.problem
 
     @property
     def classes(self) -> list[str] | list[int]:
@@ -61,11 +73,35 @@ class Comparison:
     @property
     def accuracy(self) -> dict[str, float]:
         """The share of right answers of `"majority"` and of each family."""
-        y = self.problem.scored.y
-        known = y != NO_LABEL
+        return self._scores(balanced=False)[0]
+
+    @property
+    def balanced_accuracy(self) -> dict[str, float]:
+        """The same share in each class by itself, averaged over the classes."""
+        return self._scores(balanced=True)[0]
+
+    def _scores(self, balanced: bool) -> tuple[dict[str, float], dict[str, float]]:
+        y, split = self.problem.scored.y, self.prepared.scored
+        known, groups = y != NO_LABEL, split.together() if split else None
         answers = {"majority": np.full(len(y), majority_class(self.problem.train.y))}
         answers |= {name: outcome.scored for name, outcome in self.outcomes.items()}
-        return {name: accuracy(a[known], y[known]) for name, a in answers.items()}
+        shares, errors = {}, {}
+        for name, given in answers.items():
+            shares[name], errors[name] = measured(
+                given[known], y[known], balanced, groups
+            )
+        return shares, errors
+
+    def predict(self, rows: Any) -> dict[str, Labels]:
+        """Return each family's labels for new rows, by the models of `predictions`.
+
+        Args:
+            rows: A path, a data frame or another table, with the training table's
+                columns as they were given. The target and those left out may be absent.
+        """
+        U = encode_rows(self.learned, self.problem.read(rows), self.as_thesis)
+        classes, outcomes = np.array(self.classes), self.outcomes.items()
+        return {name: classes[one.final.predict(U)] for name, one in outcomes}
 
     @property
     def predictions(self) -> dict[str, Labels]:
@@ -88,7 +124,8 @@ class Comparison:
 
     def summary(self) -> dict[str, Any]:
         """Return the results as plain values: the object that `--json` prints."""
-        problem, accuracies = self.problem, self.accuracy
+        problem, split = self.problem, self.prepared.split
+        plain, balanced = self._scores(balanced=False), self._scores(balanced=True)
         scored = int(np.sum(problem.scored.y != NO_LABEL))
         return {
             "source": problem.sources[0],
@@ -99,10 +136,13 @@ class Comparison:
             "training_rows": len(problem.train),
             "scored_rows": scored,
             "scored_on": "test" if problem.scored is problem.test else "held-out",
-            "accuracy": accuracies,
-            "standard_error": {
-                n: standard_error(a, scored) for n, a in accuracies.items()
-            },
+            "split": {"kind": split.kind, "reason": split.reason},
+            "class_sizes": np.bincount(problem.table.y + 1)[1:].tolist(),
+            "measure": "balanced" if self.balanced else "accuracy",
+            "accuracy": plain[0],
+            "standard_error": plain[1],
+            "balanced_accuracy": balanced[0],
+            "balanced_standard_error": balanced[1],
             "settings": self.settings,
             "seconds": {name: round(o.seconds, 3) for name, o in self.outcomes.items()},
             "columns": [

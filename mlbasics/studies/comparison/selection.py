@@ -3,16 +3,19 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from mlbasics import KNNClassifier, loo_k
 from mlbasics.core.arrays import Floats, Ints, Seed
 from mlbasics.core.estimator import Classifier, clone
 from mlbasics.core.risk import minimise_risk
-from mlbasics.metric.curve import Curve
-from mlbasics.metric.loo import loo_k
-from mlbasics.studies.comparison.parts import some_rows, validation_parts
-from mlbasics.studies.comparison.progress import Tick, silent
+from mlbasics.fast.neighbours.index import Queries
+from mlbasics.metric.loo import Curve, answers_from
+from mlbasics.studies.comparison.parts import Judge
+from mlbasics.studies.comparison.scoring import answers
+from mlbasics.studies.comparison.workers import Tick, silent
 
 MOST_NEIGHBOURS = 250
 SEARCH_ROWS, SEARCH_NEIGHBOURS = 3000, 40
@@ -32,7 +35,7 @@ def rank_columns(scores: Floats, owner: Ints) -> Ints:
     return np.argsort(-best, kind="stable")
 
 
-def drop_weakest(ranking: Ints, errors: Callable[[Ints], int]) -> dict[int, int]:
+def drop_weakest(ranking: Ints, errors: Callable[[Ints], float]) -> dict[int, float]:
     r"""Drop the weakest columns step by step, and note the errors of the $m$ left.
 
     $$ E(m) = \min_k \mathrm{LOO}\bigl(k;\ \text{columns } (1), \dots, (m)\bigr),
@@ -43,14 +46,14 @@ def drop_weakest(ranking: Ints, errors: Callable[[Ints], int]) -> dict[int, int]
     return {m: errors(ranking[:m]) for m in column_counts(len(ranking))}
 
 
-def clearly_fewer(errors: int, with_all: int, rows: int) -> bool:
+def clearly_fewer(errors: float, with_all: float, rows: float) -> bool:
     r"""Tell whether a gain exceeds the noise in a count of errors.
 
     $$ E(m) < E(n) - \sqrt{E(n)\,\bigl(1 - E(n)/\ell\bigr)} \tag{6.2d} $$
 
     Source: not in the thesis.
     """
-    return errors < with_all - math.sqrt(with_all * (1 - with_all / rows))
+    return errors < with_all - math.sqrt(max(with_all * (1 - with_all / rows), 0))
 
 
 def column_counts(count: int) -> list[int]:
@@ -76,7 +79,26 @@ class Selection:
     columns: Ints
     loo: Curve
     error_rates: dict[str, dict[int, float]]
-    rows: int
+    rows: float
+
+
+def judged_curve(X: Floats, judge: Judge, most: int) -> Curve:
+    """Return the leave-one-out errors up to k = `most`, as `judge` counts them."""
+    groups, costs = judge.split.together(), judge.class_costs()
+    others = len(X) - (1 if groups is None else np.bincount(groups).max())
+    most = max(min(most, len(X) // 3, others), 1)
+    if costs is None:
+        return loo_k(X, judge.y, most, groups=groups)
+    # A vote counts for as much as an error in its class would cost.
+    sample = KNNClassifier(k=1).fit(X, judge.y).index_
+    given = sample.nearest(
+        Queries(X, own=np.arange(len(X)), groups=groups, n_jobs=-1),
+        most,
+        lambda rho, Y: answers_from(Y.cumsum(axis=1) * costs),
+    )
+    errors: Any = judge.costs() @ (given != sample.y[:, None])
+    size = round(judge.costs().sum())
+    return Curve("k", np.arange(1, most + 1), errors, 0 * errors, errors, size)
 
 
 def select_columns(
@@ -86,38 +108,39 @@ def select_columns(
     rankings: dict[str, Ints],
     random_state: Seed = 0,
     tick: Tick = silent,
+    judge: Judge | None = None,
 ) -> Selection:
     """Search each ranking; keep all the columns unless fewer do clearly better."""
+    judge = judge or Judge.plain(y, random_state)
+    few, many = judge.some_rows(SEARCH_ROWS), judge.some_rows(FINAL_ROWS)
 
-    def curve(columns: Ints, rows: Ints, most: int) -> Curve:
+    def curve(columns: Ints, rows: Ints, part: Judge, most: int) -> Curve:
         tick()
-        features = X[np.ix_(rows, np.isin(owner, columns))]
-        return loo_k(features, y[rows], min(most, max(len(rows) // 3, 1)))
+        return judged_curve(X[np.ix_(rows, np.isin(owner, columns))], part, most)
 
-    few = some_rows(y, SEARCH_ROWS, random_state)
-    counted: dict[frozenset[int], int] = {}
+    counted: dict[frozenset[int], float] = {}
 
-    def errors(columns: Ints) -> int:
+    def errors(columns: Ints) -> float:
         key = frozenset(columns.tolist())
         if key not in counted:
-            counted[key] = int(curve(columns, few, SEARCH_NEIGHBOURS).errors.min())
+            counted[key] = curve(columns, *few, SEARCH_NEIGHBOURS).errors.min()
         return counted[key]
 
     ladders = {name: drop_weakest(order, errors) for name, order in rankings.items()}
     tried = [rankings[name][:m] for name in ladders for m in ladders[name]]
     best = minimise_risk(sorted(tried, key=len), errors)  # the fewest win a tie
-    many = some_rows(y, FINAL_ROWS, random_state)
+    searched, compared = few[1].costs().sum(), many[1].costs().sum()
     chosen = next(iter(rankings.values()))
-    loo = curve(chosen, many, MOST_NEIGHBOURS)
+    loo = curve(chosen, *many, MOST_NEIGHBOURS)
     if len(best) < len(chosen):
-        rival = curve(best, many, MOST_NEIGHBOURS)
-        if clearly_fewer(rival.errors.min(), loo.errors.min(), len(many)):
+        rival = curve(best, *many, MOST_NEIGHBOURS)
+        if clearly_fewer(rival.errors.min(), loo.errors.min(), compared):
             chosen, loo = best, rival
     rates = {
-        name: {m: count / len(few) for m, count in ladder.items()}
+        name: {m: count / searched for m, count in ladder.items()}
         for name, ladder in ladders.items()
     }
-    return Selection(chosen, loo, rates, len(many))
+    return Selection(chosen, loo, rates, compared)
 
 
 def halve_columns(
@@ -128,18 +151,21 @@ def halve_columns(
     ranking: Ints,
     random_state: Seed = 0,
     tick: Tick = silent,
+    judge: Judge | None = None,
 ) -> Ints:
     """Return the best half, quarter, … of the columns, if clearly better than all."""
-    rows = some_rows(y, FINAL_ROWS, random_state)
-    y, parts = y[rows], validation_parts(y[rows], random_state)
-    tested = int(np.sum(parts))
+    rows, judge = (judge or Judge.plain(y, random_state)).some_rows(FINAL_ROWS)
+    y, costs, parts = y[rows], judge.costs(), judge.parts()
+    tested = sum(costs[check].sum() for _, check in parts)
 
-    def errors(m: int) -> int:
+    def errors(m: int) -> float:
         tick()
-        seen = X[np.ix_(rows, np.isin(owner, ranking[:m]))]
-        fitted = (clone(model).fit(seen[~part], y[~part]) for part in parts)
-        wrong = (a.predict(seen[p]) != y[p] for a, p in zip(fitted, parts, strict=True))
-        return sum(map(np.count_nonzero, wrong))
+        seen, total = X[np.ix_(rows, np.isin(owner, ranking[:m]))], 0.0
+        for learn, check in parts:
+            fitted = clone(model).fit(seen[learn], y[learn])
+            given = answers(fitted, seen[check], y[learn], judge.weights is not None)
+            total += costs[check] @ (given != y[check])
+        return total
 
     m = everything = len(ranking)
     counts = {m: errors(m)}

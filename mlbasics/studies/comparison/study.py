@@ -1,25 +1,28 @@
 """Run the study from the tables to the accuracies."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from mlbasics.boosting.estimators import GradientBoostingClassifier
 from mlbasics.core.arrays import Ints
-from mlbasics.core.estimator import Classifier, clone
-from mlbasics.core.parameters import check_count
+from mlbasics.core.parameters import check_choice, check_count
 from mlbasics.data.contest import contest_table
 from mlbasics.data.encoder import Features, encode, encode_as_thesis
 from mlbasics.data.labels import NO_LABEL
-from mlbasics.data.loading import load_problem
 from mlbasics.data.options import Options
-from mlbasics.data.problem import Problem, Sample
-from mlbasics.studies.comparison.progress import Progress, progress_bar
+from mlbasics.data.problem import Sample
+from mlbasics.data.writing import progress_bar
+from mlbasics.fast.neighbours.blocks import thread_count
+from mlbasics.studies.comparison.parts import FOLDS, Judge, Split
+from mlbasics.studies.comparison.preparing import Prepared, prepare
 from mlbasics.studies.comparison.recipes import Plan, Recipe, ThesisRecipe
 from mlbasics.studies.comparison.results import Comparison, Outcome
+from mlbasics.studies.comparison.scoring import MEASURES, class_weights, is_unequal
+from mlbasics.studies.comparison.workers import Tick, Workers
 
-QUERY_BLOCK = 10_000
+DELAY = 1
+"""The seconds of work after which the progress bar appears."""
 
 
 def compare(
@@ -28,8 +31,11 @@ def compare(
     *,
     test: Any = None,
     answers: Any = None,
+    split: str | None = None,
+    measure: str | None = None,
     as_thesis: bool = False,
     random_state: int = 0,
+    n_jobs: int | None = -1,
     progress: bool = False,
     **options: Any,
 ) -> Comparison:
@@ -39,78 +45,94 @@ def compare(
         train: A file's path, a data frame, a dict of columns, an array or a list of
             rows. Without it, a table in the form of the thesis's is generated.
         target: The column of classes, by name or by index from 0, or the classes
-            themselves. By default a column called `y`, else the last one.
+            themselves. By default a column called `y`, `target`, `label` or `class`,
+            else the last one.
         test: The rows to predict, in any of the same forms. Unless their classes are
             known, accuracy is measured on a held-out quarter of `train`.
         answers: The classes of `test`, if it does not hold them: a path or a list.
-        as_thesis: Follow the appendices: hex codes as integers, no scaling, and kNN on
-            the one most important column.
+        split: Which rows stay together when some are set aside: `"random"` (none),
+            `"copies"`, `"group:COLUMN"`, `"time:COLUMN"`, or `"time"` for the order of
+            the rows. By default the table is searched for copies, groups and time.
+        measure: What the models aim at: `"accuracy"`, or `"balanced"` for the mean over
+            the classes [@6.4d], which is the default if the classes are very unequal.
+        as_thesis: Take the preparation and the models of the thesis's appendices.
         random_state: The seed of the split and of the models.
+        n_jobs: How many processes share the fits; −1 is one for each core. The results
+            do not depend on it.
         progress: Show a progress bar on standard error.
         **options: How to read the tables; see `mlbasics.data.Options`.
     """
     seed = check_count("random_state", random_state, least=0)
+    check_choice("measure", measure, [None, *MEASURES])
+    if as_thesis and measure == "balanced":
+        raise ValueError("The thesis's models aim at accuracy; leave out --measure.")
+    cores = thread_count(n_jobs)
     source = contest_table() if train is None else train
-    problem = load_problem(source, target, test, answers, Options(**options), seed)
+    prepared = prepare(source, target, test, answers, Options(**options), split, seed)
     if train is None:
-        problem.notes.append(
+        prepared.problem.notes.append(
             "No table was given, so this one is generated. It has the form of the "
             "thesis's contest data, but its numbers are made up."
         )
-    return run_study(problem, as_thesis, seed, progress)
+    unequal = is_unequal(prepared.problem.train.y) and not as_thesis
+    balanced = measure == "balanced" if measure else unequal
+    style = "{percentage:3.0f}%|{bar:30}| {elapsed} {desc}"
+    with progress_bar(
+        progress, total=100, delay=DELAY, miniters=0, leave=False, bar_format=style
+    ) as bar:
+        return run_study(prepared, balanced, as_thesis, seed, Workers(cores, bar))
 
 
 def run_study(
-    problem: Problem, as_thesis: bool = False, seed: int = 0, progress: bool = False
+    prepared: Prepared, balanced: bool, as_thesis: bool, seed: int, workers: Workers
 ) -> Comparison:
     """Choose, fit and test the three classifiers on a problem that is already read."""
 
-    def features_of(train: Sample, test: Sample) -> Features:
-        return encode_as_thesis(train, test) if as_thesis else encode(train, test, seed)
+    def encoded(train: Sample, split: Split, test: Sample) -> Features:
+        if as_thesis:
+            return encode_as_thesis(train, test)
+        return encode(train, test, fold=split.folds(train.y, FOLDS, seed))
 
-    features, y = features_of(problem.train, problem.scored), problem.train.y
+    problem = prepared.problem
+    learned, y = problem.train, problem.train.y
+    features = encoded(learned, prepared.train, problem.scored)
+    fits = [(features, y)]
     # Rows without labels are predicted by models that have seen the held-out part too.
-    unlabelled = None if problem.test is problem.scored else problem.test
-    if unlabelled is not None:
-        everything = problem.table.take(problem.table.y != NO_LABEL)
-        final = features_of(everything, unlabelled)
+    if problem.test and problem.test is not problem.scored:
+        learned = problem.table.take(problem.table.y != NO_LABEL)
+        fits.append((encoded(learned, prepared.split, problem.test), learned.y))
 
-    def outcome(name: str, plan: Plan, began: float, points: float) -> Outcome:
-        share = points if unlabelled is None else points / 2
-        model, scored = _apply(plan, features, y, bar, name, share)
-        seconds, predicted = time.perf_counter() - began, scored
-        if unlabelled is not None:
-            _, predicted = _apply(plan, final, everything.y, bar, name, share)
-        return Outcome(model, plan, scored, predicted, seconds)
-
-    with progress_bar(progress) as bar:
-        kind = ThesisRecipe if as_thesis else Recipe
-        recipe = kind(features.train, y, features.owner, seed, bar)
-        began = time.perf_counter()
-        boosting = outcome("boosting", recipe.boosting(), began, 20)
-        began = time.perf_counter()
-        knn = outcome("kNN", recipe.knn(boosting.model.feature_importances_), began, 7)
-        began = time.perf_counter()
-        linear = outcome("linear", recipe.linear(), began, 3)
-    outcomes = {"knn": knn, "linear": linear, "boosting": boosting}
-    return Comparison(problem, features, outcomes, as_thesis)
+    judge = Judge(y, prepared.train, class_weights(y) if balanced else None, seed)
+    recipe = (ThesisRecipe if as_thesis else Recipe)(
+        features.train, features.owner, judge
+    )
+    began = time.perf_counter()
+    boosting = recipe.boosting(workers)
+    jobs = [
+        partial(_outcome, boosting, fits, balanced, time.perf_counter() - began),
+        partial(_outcome, partial(recipe.knn, boosting.evidence), fits, balanced, 0),
+        partial(_outcome, recipe.linear, fits, balanced, 0),
+    ]
+    left = 100 - (workers.bar.n if workers.bar is not None else 0)
+    steps = boosting.settings["trees"] * len(fits)
+    trees, knn, linear = workers.run(jobs, "fitting the three families", left, steps)
+    outcomes = {"knn": knn, "linear": linear, "boosting": trees}
+    return Comparison(prepared, features, outcomes, as_thesis, balanced, learned)
 
 
-def _apply(
-    plan: Plan, features: Features, y: Ints, bar: Progress, name: str, points: float
-) -> tuple[Classifier, Ints]:
-    """Fit the planned model on the training features, and predict the others."""
-    seen = np.isin(features.owner, plan.columns)
-    model, X = clone(plan.model), features.train[:, seen]
-    starts = range(0, len(features.test), QUERY_BLOCK)
-    steps = len(starts) + getattr(model, "n_estimators", 0)
-    tick = bar.stage(f"{name}: fitting and predicting", points, steps)
-    if isinstance(model, GradientBoostingClassifier):
-        model.fit(X, y, on_round=tick)
-    else:
-        model.fit(X, y)
-    blocks = []
-    for start in starts:
-        blocks.append(model.predict(features.test[start : start + QUERY_BLOCK, seen]))
-        tick()
-    return model, np.concatenate(blocks)
+def _outcome(
+    planning: Plan | Callable[[Tick], Plan],
+    fits: list[tuple[Features, Ints]],
+    balanced: bool,
+    spent: float,
+    tick: Tick,
+) -> Outcome:
+    """Choose one family's settings, and fit it on the features of each of `fits`."""
+    began = time.perf_counter() - spent
+    plan = planning if isinstance(planning, Plan) else planning(tick)
+    models, answers, times = [], [], []
+    for features, y in fits:
+        models.append(plan.fitted(features, y, balanced, tick))
+        answers.append(models[-1].predict(features.test))
+        times.append(time.perf_counter() - began)
+    return Outcome(models[0].model, plan, answers[0], answers[-1], times[0], models[-1])

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from mlbasics.boosting.estimators import GradientBoostingClassifier
-from mlbasics.core.arrays import Floats, Ints, Seed
+from mlbasics import GradientBoostingClassifier
+from mlbasics.core.arrays import Bools, Floats, Ints, Seed
 from mlbasics.core.estimator import clone
 from mlbasics.core.risk import minimise_risk
-from mlbasics.studies.comparison.parts import validation_parts
-from mlbasics.studies.comparison.progress import Tick, silent
+from mlbasics.studies.comparison.parts import Judge
+from mlbasics.studies.comparison.workers import Tick, Workers
 
 STEPS = (0.1, 0.05, 0.2)
 """The trees are counted at the first step, which also wins a tie."""
@@ -55,11 +58,17 @@ class Tuning:
         trees: The number of trees.
         step: The step, or learning rate.
         risks: For each step tried, the validation risk after 1, 2, … trees.
+        rotation: The rotation, or `None`.
+        rivals: For each rotation tried, the least validation risk at the first step.
+        importances: Each feature's share of the splits in the first trials.
     """
 
     trees: int
     step: float
     risks: dict[float, Floats]
+    rotation: Any
+    rivals: dict[Any, float]
+    importances: Floats
 
 
 def tune_boosting(
@@ -67,29 +76,69 @@ def tune_boosting(
     X: Floats,
     y: Ints,
     random_state: Seed = 0,
-    tick: Tick = silent,
+    *,
+    rotations: Sequence[Any] = (),
+    judge: Judge | None = None,
+    workers: Workers | None = None,
 ) -> Tuning:
-    """Choose the trees and the step for `model` on validation parts of the sample."""
-    parts = validation_parts(y, random_state)
+    """Choose the trees and the step for `model` on validation parts of the sample.
 
-    def risks(step: float, trees: int, patience: int | None) -> Floats:
-        """Average the parts' curves, as far as the one that stopped first."""
-        curves = []
-        for part in parts:
-            trial = clone(
-                model, learning_rate=step, n_estimators=trees, patience=patience
-            )
-            trial.fit(X[~part], y[~part], validation=(X[part], y[part]), on_round=tick)
-            curves.append(np.maximum(trial.validation_risk_, NO_RISK))
-            if patience:
-                trees = min(trees, choose_trees(curves[-1]) + patience)
-        mean: Floats = np.mean([curve[:trees] for curve in curves], axis=0)
-        return mean
-
+    Its own rotation competes with the other `rotations` at the first step.
+    """
+    parts, workers = (
+        (judge or Judge.plain(y, random_state)).parts(),
+        workers or Workers(),
+    )
     if not parts:
-        return Tuning(model.n_estimators, STEPS[0], {})
-    tried = {STEPS[0]: risks(STEPS[0], most_trees(X), PATIENCE)}
-    trees = choose_trees(tried[STEPS[0]])
-    tried |= {step: risks(step, trees, None) for step in STEPS[1:]}
+        none = np.zeros(X.shape[1])
+        return Tuning(model.n_estimators, STEPS[0], {}, model.rotation, {}, none)
+
+    def trials(
+        name: str, values: Sequence[Any], points: int, **common: Any
+    ) -> tuple[dict[Any, Floats], Floats]:
+        """Return each value's mean curve, as far as the part that stopped first."""
+        models = [clone(model, **common, **{name: value}) for value in values]
+        jobs = [partial(_trial, m, X, y, *part) for m, part in product(models, parts)]
+        found = workers.run(jobs, f"boosting: {name}", points, common["n_estimators"])
+        risks = {}
+        for i, value in enumerate(values):
+            curves = [curve for curve, _ in found[i * len(parts) :][: len(parts)]]
+            risks[value] = np.mean([c[: min(map(len, curves))] for c in curves], axis=0)
+        return risks, np.mean([shares for _, shares in found[: len(parts)]], axis=0)
+
+    first, importances = trials(
+        "rotation",
+        [model.rotation, *rotations],
+        40,
+        n_estimators=most_trees(X),
+        learning_rate=STEPS[0],
+        patience=PATIENCE,
+    )
+    rivals = {rotation: float(risks.min()) for rotation, risks in first.items()}
+    rotation = minimise_risk(rivals, rivals.__getitem__)
+    trees = choose_trees(first[rotation])
+    others, _ = trials(
+        "learning_rate",
+        STEPS[1:],
+        35,
+        n_estimators=trees,
+        rotation=rotation,
+        patience=None,
+    )
+    tried = {STEPS[0]: first[rotation], **others}
     step = choose_step(STEPS, lambda step: tried[step][trees - 1])
-    return Tuning(trees, step, tried)
+    return Tuning(trees, step, tried, rotation, rivals, importances)
+
+
+def _trial(
+    model: GradientBoostingClassifier,
+    X: Floats,
+    y: Ints,
+    learn: Bools,
+    check: Bools,
+    tick: Tick,
+) -> tuple[Floats, Floats]:
+    """Return the validation risk after each tree, and the features' importances."""
+    model = clone(model)
+    model.fit(X[learn], y[learn], validation=(X[check], y[check]), on_round=tick)
+    return np.maximum(model.validation_risk_, NO_RISK), model.feature_importances_

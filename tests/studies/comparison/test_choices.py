@@ -1,14 +1,20 @@
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from sklearn.metrics import log_loss
+from sklearn.metrics import balanced_accuracy_score, log_loss
 
-from mlbasics.boosting.estimators import GradientBoostingClassifier
+from mlbasics import GradientBoostingClassifier, SGDClassifier
 from mlbasics.data.association import correlation_ratio
-from mlbasics.linear.classifier import SGDClassifier
-from mlbasics.studies.comparison.parts import some_rows, validation_parts
+from mlbasics.studies.comparison.parts import Judge
 from mlbasics.studies.comparison.pictures import plot_selection
-from mlbasics.studies.comparison.scoring import accuracy, majority_class, standard_error
+from mlbasics.studies.comparison.scoring import (
+    accuracy,
+    balanced_accuracy,
+    balanced_answers,
+    is_unequal,
+    majority_class,
+    standard_error,
+)
 from mlbasics.studies.comparison.selection import (
     Selection,
     clearly_fewer,
@@ -57,6 +63,34 @@ def test_scores():
     assert standard_error(0.9, 100) == pytest.approx(0.03)
 
 
+@pytest.mark.equation("6.4d", "6.4e")
+def test_balanced_scores():
+    y, given = np.random.default_rng(0).choice(3, (2, 200), p=[0.8, 0.15, 0.05])
+    assert balanced_accuracy(given, y) == pytest.approx(
+        balanced_accuracy_score(y, given)
+    )
+    P = np.array([[0.995, 0.005], [0.98, 0.02]])
+    assert balanced_answers(P, np.array([0.99, 0.01])).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "unequal"),
+    [
+        ([2000, 10], True),
+        ([500, 500, 20], True),
+        ([76, 24], False),
+        ([500, 500, 2], False),
+    ],
+)
+def test_which_classes_are_unequal(sizes, unequal):
+    assert is_unequal(np.repeat(np.arange(len(sizes)), sizes)) == unequal
+
+
+@pytest.fixture(autouse=True)
+def little_work():
+    """Let tuning here grow all its trees."""
+
+
 def sample(rows, columns, useful):
     X = np.random.default_rng(0).normal(size=(rows, columns))
     y = (X[:, useful].sum(axis=1) > 0).astype(int)
@@ -83,7 +117,7 @@ def test_the_tuned_risk_is_the_risk_of_a_refit():
     bits = [
         log_loss(y[part], model.fit(X[~part], y[~part]).predict_proba(X[part]))
         / np.log(2)
-        for part in validation_parts(y, 0)
+        for _, part in Judge.plain(y).parts()
     ]
     assert tuning.risks[tuning.step][tuning.trees - 1] == pytest.approx(np.mean(bits))
     assert tuning.trees < 100
@@ -97,11 +131,11 @@ def test_separable_classes_do_not_use_up_the_trees():
 
 def test_parts_leave_every_class_to_learn_from():
     y = np.array([0] * 20 + [1] * 2 + [2])
-    parts = validation_parts(y, 0)
+    parts = [check for _, check in Judge.plain(y).parts()]
     assert np.sum(parts, axis=0).tolist() == [1] * 22 + [0]
     assert all(set(y[~part]) == {0, 1, 2} for part in parts)
-    assert set(y[some_rows(y, 8, 0)]) == {0, 1, 2}
-    assert len(validation_parts(np.arange(5000) % 2, 0)) == 1
+    assert set(Judge.plain(y).some_rows(8)[1].y) == {0, 1, 2}
+    assert len(Judge.plain(np.arange(5000) % 2).parts()) == 1
 
 
 def test_the_picture_shades_the_gains_that_are_only_noise():

@@ -1,15 +1,29 @@
 import csv
 import json
+import pickle
+import time
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn import linear_model
 from sklearn.datasets import load_wine
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
 
+from mlbasics import GradientBoostingClassifier, KNNClassifier, SGDClassifier
 from mlbasics.data import contest_table
-from mlbasics.studies.comparison import compare, pictures, save_comparison, tuning
+from mlbasics.studies.comparison import (
+    compare,
+    pictures,
+    recipes,
+    save_comparison,
+    tuning,
+    workers,
+)
+from mlbasics.studies.comparison.parts import Judge
 
 
 def table(rows, seed, labels=("a", "b")):
@@ -20,11 +34,6 @@ def table(rows, seed, labels=("a", "b")):
         "town": rng.choice(["p", "q", "r"], rows),
         "y": np.array(labels)[y],
     }
-
-
-@pytest.fixture(autouse=True)
-def few_trees(monkeypatch):
-    monkeypatch.setattr(tuning, "MOST_TREES", 10)
 
 
 @pytest.fixture
@@ -86,7 +95,7 @@ def test_the_smallest_table(as_thesis):
 
 def test_saved_labels_stay_text(awkward, tmp_path):
     paths = save_comparison(awkward, tmp_path)
-    assert sorted(paths) == sorted(tmp_path.iterdir())
+    assert sorted(paths) == sorted(tmp_path.glob("[!.]*"))
     assert sum(path.read_bytes().startswith(b"\x89PNG") for path in paths) == 8
     rows = list(csv.reader(paths[0].read_text("utf-8-sig").splitlines()))
     assert rows[0] == ["row", "true", "knn", "linear", "boosting"]
@@ -98,8 +107,97 @@ def test_an_interruption_leaves_the_folder_as_it_was(awkward, tmp_path, monkeypa
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    (tmp_path / "predictions.csv").write_text("old")
-    monkeypatch.setattr(pictures, "plot_loo", interrupt)
+    monkeypatch.setattr(pictures, "draw_all", lambda _: [])
+    save_comparison(compare(table(20, 0)), tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    monkeypatch.setattr(pictures, "draw_all", interrupt)
     with pytest.raises(KeyboardInterrupt):
         save_comparison(awkward, tmp_path)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("as_thesis", [False, True])
+@pytest.mark.parametrize("labelled", [False, True])
+def test_new_rows_are_predicted_as_a_test_table_is(
+    tmp_path, monkeypatch, as_thesis, labelled
+):
+    train, new = (pd.DataFrame(contest_table(n, n).rows()) for n in (150, 30))
+    train.to_csv(tmp_path / "train.csv", index=False, header=False)
+    new = new[1:].set_axis(new.iloc[0], axis=1).iloc[:, [*range(9), 62][: 9 + labelled]]
+    new.to_csv(tmp_path / "new.csv", index=False)
+    result = compare(
+        tmp_path / "train.csv", test=new, as_thesis=as_thesis, drop=range(9, 62)
+    )
+    for model in (GradientBoostingClassifier, KNNClassifier, SGDClassifier):
+        monkeypatch.setattr(model, "fit", None)
+    for rows in (tmp_path / "new.csv", new.iloc[:, ::-1]):
+        np.testing.assert_equal(result.predict(rows), result.predictions)
+    one = pickle.loads(pickle.dumps(result)).predict(new[:1])
+    assert one == {name: labels[:1] for name, labels in result.predictions.items()}
+    with pytest.raises(ValueError, match="no column 'x8'"):
+        result.predict(new.drop(columns="x8"))
+
+
+def test_a_rare_class_is_found_and_shown():
+    y = (np.arange(4020) % 201 == 0) * 1
+    X, U = np.random.default_rng(0).normal(size=(2, 4020, 1)) + 3 * y[:, None]
+    result = compare(X, y, test=U, answers=y)
+    truth = result.problem.scored.y
+    for name, labels in result.predictions.items():
+        score = balanced_accuracy_score(truth, labels)
+        assert result.balanced_accuracy[name] == pytest.approx(score)
+        assert score > 0.75
+    assert result.balanced_accuracy["majority"] == 0.5
+    assert "aim at balanced accuracy" in str(result)
+
+
+def test_the_thesis_recipe_has_the_settings_of_the_appendices(monkeypatch):
+    monkeypatch.undo()
+    recipe = recipes.ThesisRecipe(np.eye(2), np.arange(2), Judge.plain(np.arange(2)))
+    trees = recipe.boosting(None).model
+    assert (trees.n_estimators, trees.max_depth) == (1900, 10)
+    assert (trees.learning_rate, trees.subsample) == (0.01, 0.5)
+
+
+def test_appendix_2_takes_the_steps_of_scikit_learn():
+    X, y = load_wine(return_X_y=True)
+    X, y = (X[::3] - X.mean(axis=0)) / X.std(axis=0), y[::3]
+    peer = linear_model.SGDClassifier(max_iter=5, tol=None, shuffle=False).fit(X, y)
+    ours = recipes.appendix_sgd(len(y)).set_params(
+        order=lambda y, *_: np.arange(len(y))
+    )
+    np.testing.assert_allclose(ours.fit(X, y).coef_, peer.coef_, rtol=1e-6)
+
+
+def test_the_measure_can_be_overruled():
+    y = (np.arange(200) % 10 == 0) * 1
+    result = compare(
+        np.random.default_rng(0).normal(size=(200, 1)), y, measure="accuracy"
+    )
+    assert not result.predictions["linear"].any()
+    assert "balanced" in str(result)
+
+
+@pytest.mark.parametrize(("oblique", "rotation"), [(True, "chosen"), (False, None)])
+def test_rotations_are_kept_where_they_help(oblique, rotation):
+    X = np.random.default_rng(0).uniform(-1, 1, size=(400, 4))
+    y = X.sum(axis=1) > 0 if oblique else (X[:, 0] > 0) & (X[:, 1] > 0)
+    result = compare(X, y)
+    assert result.settings["boosting"]["rotation"] == rotation
+    assert result.outcomes["boosting"].model.rotation == rotation
+
+
+def test_the_cores_change_no_result():
+    alone = compare(table(80, 0), n_jobs=1)
+    workers._pool(1).submit(int).result()  # a process that is not ready takes no job
+    shared = compare(table(80, 0), n_jobs=2)
+    assert shared.settings == alone.settings
+    np.testing.assert_equal(shared.predictions, alone.predictions)
+    first, second = (r.outcomes["boosting"].plan.evidence for r in (alone, shared))
+    np.testing.assert_equal(first.risks, second.risks)
+
+
+def test_an_error_in_another_process_reaches_the_caller():
+    jobs = [lambda _: time.sleep(0.3), lambda _: int("many")]
+    with pytest.raises(ValueError, match="many"):
+        workers.Workers(2).run(jobs, "", 1, 1)
