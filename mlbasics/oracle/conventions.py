@@ -39,15 +39,16 @@ def best_reading(
         """Count the right parts, and tell whether any answer has the right shape."""
         right, shaped = 0, False
         for own in parts.values():
-            mended = not own[0].fault
+            mended, passed = not own[0].fault, 0
             for old in own:
                 if new := reread(reading, old, tolerance):
                     shaped |= bool(new.answers)
                     mended |= bool(old.fault)
                     if new.fault:
                         break
+                    passed += 1
             else:  # to pass over every failure is not to explain one
-                right += mended
+                right += mended and passed >= min(3, len(own))
         return right, shaped
 
     right = sum(not own[0].fault for own in parts.values())

@@ -1,16 +1,14 @@
 """Name a mistake by its answers, when they leave no doubt."""
 
-import numpy as np
+from collections import Counter
 
 from mlbasics.oracle.answers import Answer, read_answer, show
 from mlbasics.oracle.task import Task
 from mlbasics.oracle.trial import WRONG, Trial
 from mlbasics.oracle.variants import Variant
 
-AGREEMENT = 0.85
-"""The share of the answers, wrong and right, that one rule for ties must match."""
 EXCEPTIONS = 0.03
-"""The share that may differ with no tie to explain it, as at k = ℓ."""
+"""The share of the answers that may differ with no tie to explain it, as at k = ℓ."""
 
 
 def name_mistake(task: Task, trials: list[Trial], tolerance: float) -> str:
@@ -21,7 +19,6 @@ def name_mistake(task: Task, trials: list[Trial], tolerance: float) -> str:
     if trials[0].fault != WRONG:
         return ""
     answered = [trial for trial in trials if trial.answers]
-    failed = np.array([bool(trial.fault) for trial in answered])
 
     def answer(trial: Trial, *variants: Variant) -> Answer | None:
         try:
@@ -30,27 +27,36 @@ def name_mistake(task: Task, trials: list[Trial], tolerance: float) -> str:
         except (ArithmeticError, LookupError, TypeError, ValueError):
             return None
 
-    def same(trial: Trial, given: Answer | None) -> bool:
+    def same(trial: Trial, given: Answer) -> bool:
         # A slight error resembles the right answer too, so the verdicts must agree.
-        return (
-            given is not None
-            and task.resembles(trial.answers[0], given, 10 * tolerance)
-            and not (trial.fault and not task.objection(trial.case, [given], tolerance))
+        return task.resembles(trial.answers[0], given, 10 * tolerance) and not (
+            trial.fault and not task.objection(trial.case, [given], tolerance)
         )
 
+    def explains(mistake: Variant, trial: Trial) -> bool | None:
+        """Return None where the mistake has no one answer, as at a tie."""
+        answers = []
+        for tie in ({}, *task.ties):
+            if (given := answer(trial, mistake, tie)) is None:
+                return None
+            if same(trial, given):
+                return True
+            answers.append(show(given))
+        return None if len(set(answers)) > 1 else False
+
     def certain(mistake: Variant) -> bool:
-        ties = [{}, *task.ties]
-        if not any(same(trials[0], answer(trials[0], mistake, tie)) for tie in ties):
+        if not explains(mistake, trials[0]):
             return False
-        rows, exceptions = [], 0
+        seen: Counter[tuple[bool, bool | None]] = Counter()
         for trial in answered:
-            answers = [answer(trial, mistake, tie) for tie in ties]
-            rows.append([given is None or same(trial, given) for given in answers])
-            exceptions += not any(rows[-1]) and len(set(map(show, answers))) == 1
-            if exceptions > EXCEPTIONS * len(answered):
+            seen[bool(trial.fault), explains(mistake, trial)] += 1
+            if seen[True, False] + seen[False, False] > EXCEPTIONS * len(answered):
                 return False
-        agreed = [np.mean(np.array(rows)[failed == f], axis=0) for f in set(failed)]
-        return bool(np.min(agreed, axis=0).max() >= AGREEMENT)
+        # Ties may hide up to half of the wrong answers, and a quarter of the right.
+        return (
+            seen[True, True] > seen[True, None]
+            and seen[False, True] + 3 >= 3 * seen[False, None]
+        )
 
     names = [name for name, mistake in task.mistakes.items() if certain(mistake)]
     return names[0] if len(names) == 1 else ""

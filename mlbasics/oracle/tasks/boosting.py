@@ -191,6 +191,14 @@ def _draw(rng: Random, number: int) -> Values:
     return X, y, 1 + number // 10, rng.choice([1.0, 0.5, 0.3, 0.8]), loss
 
 
+def _with_no_pure_leaf(rng: Random, arguments: Arguments) -> Arguments:
+    """Double the sample off the grid; give its outermost objects a rival twin."""
+    X, y, *_ = samples.off_grid(rng, arguments).values()
+    ends = sorted({*np.argmin(X, axis=0), *np.argmax(X, axis=0)})
+    twins = {"X": X * 2 + [X[i] for i in ends], "y": y * 2 + [-y[i] for i in ends]}
+    return arguments | twins
+
+
 BOOST_SCORES = BoostingTask(
     boosting.boost_scores,
     _draw,
@@ -231,5 +239,5 @@ BOOST_SCORES = BoostingTask(
         **BOOST_MISTAKES,
     },
     valid=is_clear,
-    ordinary=samples.off_grid,
+    ordinary=_with_no_pure_leaf,
 )

@@ -11,6 +11,7 @@ from mlbasics.oracle.parameters import SIGNS, SMOOTH_LOSS, SMOOTH_LOSSES, Parame
 from mlbasics.oracle.task import Arguments, Task, Values
 from mlbasics.oracle.tasks.boosting import (
     BOOST_MISTAKES,
+    CONVENTIONS,
     FREEDOM,
     LONG_STEPS,
     BoostingTask,
@@ -107,5 +108,6 @@ ROTATED_BOOST_SCORES = BoostingTask(
         },
         **BOOST_MISTAKES,
     },
+    conventions={n: way for n, way in CONVENTIONS.items() if "each leaf" not in n},
     valid=_is_clear_in_each_view,
 )
