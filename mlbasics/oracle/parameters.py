@@ -19,14 +19,13 @@ class Parameter(NamedTuple):
     points_to: str = ""
     options: Mapping[Any, str] = {}
 
-    def describe(self, name: str) -> str:
-        """Write the argument's line of a statement."""
+    def describe(self, name: str) -> list[str]:
+        """Write the argument's lines of a statement."""
         shape = f" {self.axes}".replace("'", "") if self.axes else ""
-        options = ", ".join(
-            f"{value!r} {meaning}".replace("'", '"').strip()
-            for value, meaning in self.options.items()
-        )
-        return ": ".join(filter(None, [name + shape, self.meaning, options]))
+        first, options = f"{name}{shape}: {self.meaning}", self.options.items()
+        if options and not any(self.options.values()):
+            return [f"{first}, one of {list(self.options)}"]
+        return [first, *(f'  "{value}": {meaning}' for value, meaning in options)]
 
 
 KERNELS = {

@@ -13,11 +13,16 @@ SECONDS = 0.25
 STARTS = 4
 
 
-def shrink(task: Task, failures: list[Trial], retry: Callable[[Case], Trial]) -> Trial:
+def shrink(
+    task: Task,
+    failures: list[Trial],
+    retry: Callable[[Case], Trial],
+    seconds: float | None = None,
+) -> Trial:
     """Shrink a few of the failures, which come smallest first, and return the least."""
     if task.typical is None:
         return failures[0]
-    deadline = time.monotonic() + SECONDS
+    deadline = time.monotonic() + (SECONDS if seconds is None else seconds)
 
     def improve(trial: Trial) -> Trial | None:
         for arguments in simpler(task, trial.case.arguments):

@@ -115,6 +115,7 @@ class Task:
     _: KW_ONLY
     summary: str
     formula: str = ""
+    notation: str = ""
     equations: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
     page: str = ""
@@ -182,7 +183,7 @@ class Task:
             return self.summary + f"\n\nAlso right: {also}." * bool(also)
         ways = [f"{self.conventions[name].meaning}." for name in self.follows]
         others = [
-            f'"{name}", {way.meaning}'
+            f'  "{name}": {way.meaning}'
             + f" ({way.credit:.0%} of the points)" * (way.credit < 1)
             for name, way in self.conventions.items()
         ]
@@ -190,14 +191,18 @@ class Task:
             "Unlike the above, here": " ".join(ways),
             "Only for": ", ".join(f"{n} {what}" for what, n in self.limits.items()),
             "Also right": self.freedom,
-            "Other conventions that pass": "" if self.strict else "; ".join(others),
         }
+        others = ["Other conventions that pass:", *others] if others else []
         paragraphs = [
             [self.summary],
-            [self.formula, f"In the book: {self.place}."],
-            [parameter.describe(name) for name, parameter in self.parameters.items()],
+            [
+                *filter(None, [self.formula, self.notation]),
+                f"In the book: {self.place}.",
+            ],
+            [line for n, p in self.parameters.items() for line in p.describe(n)],
             [f"Returns {self.returns}."]
-            + [f"{key}: {text.rstrip('.')}." for key, text in closing.items() if text],
+            + [f"{key}: {text.rstrip('.')}." for key, text in closing.items() if text]
+            + others * (not self.strict),
         ]
         return "\n\n".join(
             "\n".join(textwrap.fill(line, 84, subsequent_indent="    ") for line in p)

@@ -311,7 +311,7 @@ def _try_out(made: Task, cases: list[Case]) -> None:
                 "the reference gives two answers to one case; make whatever it "
                 "draws an argument"
             )
-        if not passes(case, made.loop):
+        if made.objection(case, [again], TOLERANCE):
             raise ValueError(
                 f"accepts refuses the expected answer for {_brief(case.arguments)}"
             )

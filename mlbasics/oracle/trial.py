@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -59,7 +59,15 @@ def read_trial(task: Task, case: Case, replies: list[Reply], tolerance: float) -
             answers.append(read_answer(reply["value"], case.expected))
         except MalformedError as error:
             return Trial(case, replies, str(error))
+    if len(answers) == 1 and _is_expected(answers[0], case.expected):
+        return Trial(case, replies, "", answers)  # no need to go through the ties
     # An absurd answer may overflow in the judging; it fails all the same.
     with np.errstate(all="ignore"):
         objection = task.objection(case, answers, tolerance)
     return Trial(case, replies, WRONG if objection else "", answers, objection)
+
+
+def _is_expected(answer: Answer, expected: Any) -> bool:
+    due = expected if isinstance(expected, tuple) else (expected,)
+    pairs = zip(answer, due, strict=True)
+    return all(np.all(np.abs(a - b) <= 1e-12 * np.abs(b)) for a, b in pairs)

@@ -9,9 +9,10 @@ import numpy as np
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.loops import Matrix, Vector, boosting
-from mlbasics.oracle.parameters import SIGNS, SMOOTH_LOSS, SMOOTH_LOSSES, Parameter
+from mlbasics.oracle.parameters import SIGNS, SMOOTH_LOSS, SMOOTH_LOSSES
 from mlbasics.oracle.task import Arguments, Convention, Task, Values
 from mlbasics.oracle.tasks.line_search import SEARCH_MISTAKES, clear_minimum, roughly
+from mlbasics.oracle.tasks.statement import book_task
 from mlbasics.oracle.tasks.stumps import (
     STUMP_MISTAKES,
     STUMP_TIES,
@@ -25,7 +26,6 @@ DRIFT = 0.02
 LONG_STEPS = [((5, 3, 4), 4, "logistic"), ((4, 2, 3), 5, "exponential")]
 """Runs of one class along a line, with the rounds and the loss that take α past 40."""
 
-FREEDOM = "scores that differ as they would if each α were 1 % off"
 BOOST_MISTAKES = {
     "the shrinkage is ignored": {"shrinkage * alpha": "alpha"},
     "the stump is fitted to y, not to the antigradient": {
@@ -156,8 +156,8 @@ def _drifts_little(
     return bool(miss <= 1.5 * np.abs(np.subtract(drifted, expected)).max())
 
 
-BoostingTask = partial(
-    Task,
+boosting_task = partial(
+    book_task,
     conventions=CONVENTIONS,
     ties=STUMP_TIES,
     accepts=_drifts_little,
@@ -180,17 +180,6 @@ def sample_in_runs(rng: Random, runs: tuple[int, ...]) -> tuple[Vector, Vector]:
     return [x / 8 for x in sorted(rng.sample(range(-7, 8), len(y)))], y
 
 
-def _draw(rng: Random, number: int) -> Values:
-    if number >= 54 - len(LONG_STEPS):
-        runs, rounds, loss = samples.in_turn(LONG_STEPS, number)
-        places, y = sample_in_runs(rng, runs)
-        return [[x] for x in places], y, rounds, 1.0, loss
-    size, step = rng.randint(4, 6 + number // 5), rng.choice([1, 1, 0.25])
-    X, y = noisy_sample(rng, size, rng.randint(1, 3), step)
-    loss = samples.in_turn(SMOOTH_LOSSES, number)
-    return X, y, 1 + number // 10, rng.choice([1.0, 0.5, 0.3, 0.8]), loss
-
-
 def _with_no_pure_leaf(rng: Random, arguments: Arguments) -> Arguments:
     """Double the sample off the grid; give its outermost objects a rival twin."""
     X, y, *_ = samples.off_grid(rng, arguments).values()
@@ -199,24 +188,9 @@ def _with_no_pure_leaf(rng: Random, arguments: Arguments) -> Arguments:
     return arguments | twins
 
 
-BOOST_SCORES = BoostingTask(
+@boosting_task(
     boosting.boost_scores,
-    _draw,
-    parameters={
-        "y": SIGNS,
-        "rounds": Parameter((), "the number of stumps"),
-        "loss": SMOOTH_LOSS,
-    },
-    summary="Boost stumps from f = 0, and return the scores of the training objects.",
-    formula=(
-        "f := 0; in each round: b := the best stump for r_i = −L′(y_i f_i) y_i; "
-        "α := the line search along b; f := f + shrinkage · α · b"
-    ),
-    equations=("4.8",),
-    uses=("4.5", "4.6", "4.7"),
-    page="boosting/algorithm",
-    returns="f, of shape (ℓ,)",
-    freedom=FREEDOM,
+    parameters={"y": SIGNS, "loss": SMOOTH_LOSS},
     count=54,
     examples=[
         # r = 2y and α = ½, so each round closes half of the gap between f and y.
@@ -241,3 +215,21 @@ BOOST_SCORES = BoostingTask(
     valid=is_clear,
     ordinary=_with_no_pure_leaf,
 )
+def boost_scores(rng: Random, number: int) -> Values:
+    """Boost stumps from f = 0, and return the scores of the training objects.
+
+    f := 0; in each round: b := the least-squares stump for r_i = −L′(y_i f_i) y_i;
+        α := argmin Σ_i L(y_i (f_i + α b_i)); f := f + shrinkage · α · b
+    In the book: 4.8 with 4.5, 4.6, 4.7, page boosting/algorithm.
+    rounds: the number of stumps
+    Returns f, of shape (ℓ,).
+    Also right: scores that differ as they would if each α were 1 % off.
+    """
+    if number >= 54 - len(LONG_STEPS):
+        runs, rounds, loss = samples.in_turn(LONG_STEPS, number)
+        places, y = sample_in_runs(rng, runs)
+        return [[x] for x in places], y, rounds, 1.0, loss
+    size, step = rng.randint(4, 6 + number // 5), rng.choice([1, 1, 0.25])
+    X, y = noisy_sample(rng, size, rng.randint(1, 3), step)
+    loss = samples.in_turn(SMOOTH_LOSSES, number)
+    return X, y, 1 + number // 10, rng.choice([1.0, 0.5, 0.3, 0.8]), loss

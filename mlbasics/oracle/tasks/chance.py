@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle.answers import Answer
-from mlbasics.oracle.task import (
-    Arguments,
-    Case,
-    Objection,
-    Task,
-)
+from mlbasics.oracle.task import Arguments, Case, Objection, Task
+from mlbasics.oracle.tasks.statement import book_task
 
 SIGMAS = 6.5
 """A right function's mean strays this many standard errors less than once in 10⁸."""
@@ -65,3 +62,6 @@ class ChanceTask(Task):
             expected = f"the same result whenever the seed is {case.arguments['seed']}"
             return Objection(expected, "two different ones", "the seed is not used")
         return None
+
+
+chance_task = partial(book_task, kind=ChanceTask)

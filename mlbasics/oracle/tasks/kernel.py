@@ -8,7 +8,7 @@ from mlbasics.oracle.answers import Answer
 from mlbasics.oracle.loops import Vector
 from mlbasics.oracle.loops.windows import K
 from mlbasics.oracle.task import matches
-from mlbasics.oracle.tasks.metric import DISTANCE_MISTAKES, NO_ROOT, MetricTask
+from mlbasics.oracle.tasks.metric import DISTANCE_MISTAKES, NO_ROOT, metric_task
 from mlbasics.oracle.tasks.scores import SCORE_CONVENTIONS
 
 KERNEL_MISTAKES = {
@@ -29,7 +29,6 @@ EDGE_MISTAKES = {
         "max(1 - z * z, 0) ** 2": "(1 - z * z) ** 2"
     },
 }
-ANY_FACTOR = "all scores times one positive constant; K(1) inside the window or out"
 
 
 def kernel_range(kernel: str, z: Vector) -> tuple[Vector, Vector]:
@@ -42,11 +41,6 @@ def _proportional(answer: Answer, other: Answer, tolerance: float) -> bool:
     return matches(answer, other, 0) if one.ndim == 1 else matches(one, two, tolerance)
 
 
-KernelTask = partial(
-    MetricTask,
-    returns="Γ, of shape (m, C)",
-    freedom=ANY_FACTOR,
-    count=70,
-    conventions=SCORE_CONVENTIONS,
-    resembles=_proportional,
+kernel_task = partial(
+    metric_task, count=70, conventions=SCORE_CONVENTIONS, resembles=_proportional
 )

@@ -6,30 +6,16 @@ from random import Random
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.loops import Matrix, Numbers, neighbours
-from mlbasics.oracle.parameters import Parameter
 from mlbasics.oracle.task import Case, Convention, Task, Values
 from mlbasics.oracle.tasks.metric import (
     CANCELS,
     DISTANCE_MISTAKES,
     OVERFLOWS,
     UNDERFLOWS,
-    MetricTask,
     distance_traps,
+    metric_task,
 )
 from mlbasics.oracle.ties import possible_winners, tied_groups
-
-
-def _draw_queries(rng: Random, number: int) -> Values:
-    if number == 95:  # more votes than a byte holds
-        X, y = samples.matrix(rng, 400, 1, 500, 1), [0] * 130 + [1] * 270
-        return X, y, [[0.0], [7.0]], 396
-    if number == 94:  # more classes than digits, and many queries
-        X, U = (samples.matrix(rng, rows, 2, 20) for rows in (40, 131))
-        return X, samples.classes(rng, 40, 12), U, 3
-    X, y, U = samples.metric_sample(rng, number, asks=3)
-    k = len(X) if number % 13 == 12 else rng.randint(1, len(X) // 2 + 1)
-    unit = samples.unit(number) ** 2
-    return samples.scaled(X, unit), y, samples.scaled(U, unit), k
 
 
 def _can_win(answer: Floats, X: Matrix, y: Numbers, U: Matrix, k: int) -> bool:
@@ -47,17 +33,8 @@ def _traps(task: Task, rng: Random) -> Iterator[Case]:
     yield from distance_traps(task, rng)
 
 
-KNN_PREDICT = MetricTask(
+@metric_task(
     neighbours.knn_predict,
-    _draw_queries,
-    parameters={"k": Parameter((), "the number of neighbours, from 1 to ℓ")},
-    summary="Classify each query by a vote of its k nearest objects.",
-    formula="a(u) = the class with the most votes among the k objects nearest to u",
-    equations=("2.4",),
-    uses=("2.3",),
-    page="metric/knn",
-    returns="the classes, of shape (m,)",
-    freedom="any rule for equal distances or equal votes",
     count=96,
     examples=[
         (([[0.0], [5.0]], [0, 1], [[1.0], [4.0]], 1), [0, 1]),
@@ -102,14 +79,25 @@ KNN_PREDICT = MetricTask(
     accepts=_can_win,
     traps=_traps,
 )
+def knn_predict(rng: Random, number: int) -> Values:
+    """Classify each query by a vote of its k nearest objects.
 
-
-def _draw_sample(rng: Random, number: int) -> Values:
-    X, y, _ = samples.metric_sample(rng, number, most=16)
-    if number % 5 < 2:  # two classes leave no tie of votes at an odd k
-        y = samples.classes(rng, len(X), 2)
-    max_k = len(X) - 1 if number % 3 == 0 else rng.randint(1, min(len(X) - 1, 6))
-    return samples.scaled(X, samples.unit(number) ** 2), y, max_k
+    a(u) = the class with the most votes among the k objects nearest to u
+    In the book: 2.4 with 2.3, page metric/knn.
+    k: the number of neighbours, from 1 to ℓ
+    Returns the classes 0..C−1, of shape (m,).
+    Also right: any rule for equal distances or equal votes.
+    """
+    if number == 95:  # more votes than a byte holds
+        X, y = samples.matrix(rng, 400, 1, 500, 1), [0] * 130 + [1] * 270
+        return X, y, [[0.0], [7.0]], 396
+    if number == 94:  # more classes than digits, and many queries
+        X, U = (samples.matrix(rng, rows, 2, 20) for rows in (40, 131))
+        return X, samples.classes(rng, 40, 12), U, 3
+    X, y, U = samples.metric_sample(rng, number, asks=3)
+    k = len(X) if number % 13 == 12 else rng.randint(1, len(X) // 2 + 1)
+    unit = samples.unit(number) ** 2
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), k
 
 
 def _can_be_counted(
@@ -129,16 +117,8 @@ def _can_be_counted(
     return True
 
 
-KNN_LOO = MetricTask(
+@metric_task(
     neighbours.knn_loo,
-    _draw_sample,
-    parameters={"max_k": Parameter((), "the greatest k, at most ℓ − 1")},
-    summary="Count kNN's leave-one-out errors for each k.",
-    formula="LOO(k) = Σ_i [a(x_i; the sample without x_i, k) ≠ y_i]",
-    equations=("2.5",),
-    page="metric/loo",
-    returns="the numbers of errors for k = 1..max_k, of shape (max_k,)",
-    freedom=KNN_PREDICT.freedom,
     count=64,
     examples=[
         (([[0.0], [0.0], [5.0], [6.0]], [0, 1, 2, 2], 1), [2]),
@@ -177,3 +157,17 @@ KNN_LOO = MetricTask(
     accepts=_can_be_counted,
     ordinary=samples.off_grid,
 )
+def knn_loo(rng: Random, number: int) -> Values:
+    """Count kNN's leave-one-out errors for each k.
+
+    LOO(k) = Σ_i [a(x_i; the sample without x_i, k) ≠ y_i]
+    In the book: 2.5, page metric/loo.
+    max_k: the greatest k, at most ℓ − 1
+    Returns the numbers of errors for k = 1..max_k, of shape (max_k,).
+    Also right: any rule for equal distances or equal votes.
+    """
+    X, y, _ = samples.metric_sample(rng, number, most=16)
+    if number % 5 < 2:  # two classes leave no tie of votes at an odd k
+        y = samples.classes(rng, len(X), 2)
+    max_k = len(X) - 1 if number % 3 == 0 else rng.randint(1, min(len(X) - 1, 6))
+    return samples.scaled(X, samples.unit(number) ** 2), y, max_k

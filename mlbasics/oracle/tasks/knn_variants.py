@@ -9,25 +9,18 @@ from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.loops import Matrix, Numbers, Vector, neighbours
 from mlbasics.oracle.parameters import Parameter
-from mlbasics.oracle.task import Arguments, Task, Values
-from mlbasics.oracle.tasks.metric import DISTANCE_MISTAKES, NO_ROOT, MetricTask
+from mlbasics.oracle.task import Arguments, Values
+from mlbasics.oracle.tasks.metric import DISTANCE_MISTAKES, NO_ROOT, metric_task
 from mlbasics.oracle.tasks.scores import SCORE_CONVENTIONS, ScoreRule
+from mlbasics.oracle.tasks.statement import book_task
 from mlbasics.oracle.ties import score_bounds, tied_groups
 
 POWERS = dict.fromkeys([1.0, 2.0, 3.0, 1.5, 4.0], "")
 
-MINKOWSKI_TABLE = Task(
+
+@book_task(
     neighbours.minkowski_table,
-    lambda rng, number: (
-        *samples.metric_sample(rng, number)[::2],
-        samples.in_turn(POWERS, number),
-    ),
     parameters={"p": Parameter((), "the power", options=POWERS)},
-    summary="Measure the Minkowski distance from each query to each object.",
-    formula="ρ(u, x) = (Σ_j |u_j − x_j|^p)^(1/p)",
-    equations=("2.1c",),
-    page="metric/classifier",
-    returns="the distances, of shape (m, ℓ)",
     count=20,
     examples=[(([[3.0, 4.0], [0.0, -2.0]], [[0.0, 0.0]], 2.0), [[5.0, 2.0]])],
     mistakes={
@@ -37,22 +30,14 @@ MINKOWSKI_TABLE = Task(
     },
     ordinary=samples.off_grid_with_queries,
 )
+def minkowski_table(rng: Random, number: int) -> Values:
+    """Measure the Minkowski distance from each query to each object.
 
-
-def _draw_ranks(rng: Random, number: int) -> Values:
-    X, y, U = samples.metric_sample(rng, number)
-    k = len(X) if number % 5 == 4 else rng.randint(1, len(X))
-    q = rng.choice([0.5, 0.75])
-    weights = rng.choice(
-        [
-            [float(k - i) for i in range(k)],
-            [q ** (i + 1) for i in range(k)],
-            [w / 4 for w in sorted(rng.sample(range(1, 3 * k), k), reverse=True)],
-            [1.0 if i == k - 1 else rng.choice([0.0, 1.0, 3.0]) for i in range(k)],
-        ]
-    )
-    unit = samples.unit(number) ** 2
-    return samples.scaled(X, unit), y, samples.scaled(U, unit), weights
+    ρ(u, x) = (Σ_j |u_j − x_j|^p)^(1/p)
+    In the book: 2.1c, page metric/classifier.
+    Returns the distances, of shape (m, ℓ).
+    """
+    return (*samples.metric_sample(rng, number)[::2], samples.in_turn(POWERS, number))
 
 
 def _rank_bounds(
@@ -63,20 +48,8 @@ def _rank_bounds(
     return score_bounds(tied_groups(X, y, u), sets, w, w)
 
 
-RANKED_KNN_SCORES = MetricTask(
+@metric_task(
     neighbours.ranked_knn_scores,
-    _draw_ranks,
-    parameters={
-        "weights": Parameter(
-            ("k",), "weights[i] ≥ 0 is for rank i + 1; they need not fall; k ≤ ℓ"
-        )
-    },
-    summary="Score each class by the weights of its objects' ranks as neighbours.",
-    formula="Γ_y(u) = Σ_{i ≤ k} [the i-th neighbour of u has class y] w_i",
-    equations=("2.2", "2.7a"),
-    page="metric/variants",
-    returns="Γ, of shape (m, C)",
-    freedom="objects at equal distance in any order, or sharing their weights",
     examples=[
         (
             ([[0.0], [4.0], [9.0]], [0, 1, 0], [[1.0], [5.0]], [4.0, 2.0, 1.0]),
@@ -101,13 +74,28 @@ RANKED_KNN_SCORES = MetricTask(
     valid=lambda X, weights: len(weights) <= len(X) and max(weights) > 0,
     accepts=ScoreRule(_rank_bounds),
 )
+def ranked_knn_scores(rng: Random, number: int) -> Values:
+    """Score each class by the weights of its objects' ranks as neighbours.
 
-
-def _draw_classes(rng: Random, number: int) -> Values:
-    k = rng.randint(1, 2 if number < 12 else 5)
-    X, y, U = samples.metric_sample(rng, number, most=32, least=k, asks=3)
+    Γ_y(u) = Σ_{i ≤ k} [the i-th neighbour of u has class y] w_i
+    In the book: 2.2, 2.7a, page metric/variants.
+    weights (k,): weights[i] ≥ 0 is for rank i + 1; they need not fall; k ≤ ℓ
+    Returns Γ, of shape (m, C).
+    Also right: objects at equal distance in any order, or sharing their weights.
+    """
+    X, y, U = samples.metric_sample(rng, number)
+    k = len(X) if number % 5 == 4 else rng.randint(1, len(X))
+    q = rng.choice([0.5, 0.75])
+    weights = rng.choice(
+        [
+            [float(k - i) for i in range(k)],
+            [q ** (i + 1) for i in range(k)],
+            [w / 4 for w in sorted(rng.sample(range(1, 3 * k), k), reverse=True)],
+            [1.0 if i == k - 1 else rng.choice([0.0, 1.0, 3.0]) for i in range(k)],
+        ]
+    )
     unit = samples.unit(number) ** 2
-    return samples.scaled(X, unit), y, samples.scaled(U, unit), k
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), weights
 
 
 def _is_nearest(
@@ -121,18 +109,8 @@ def _is_nearest(
     return True
 
 
-CLASS_MEAN_DISTANCE_PREDICT = MetricTask(
+@metric_task(
     neighbours.class_mean_distance_predict,
-    _draw_classes,
-    parameters={
-        "k": Parameter((), "the number of neighbours; every class has that many")
-    },
-    summary="Choose the class whose own k nearest objects are nearest on average.",
-    formula="a(u) = argmin_y of the mean ρ from u to the k nearest objects of class y",
-    equations=("2.6",),
-    page="metric/variants",
-    returns="the classes, of shape (m,)",
-    freedom="any rule for equal means",
     count=72,
     examples=[
         (([[0.0], [9.0], [3.0], [4.0]], [0, 0, 1, 1], [[1.0], [10.0]], 2), [1, 0]),
@@ -156,3 +134,16 @@ CLASS_MEAN_DISTANCE_PREDICT = MetricTask(
     valid=lambda y, k: min(map(y.count, y)) >= k,
     accepts=_is_nearest,
 )
+def class_mean_distance_predict(rng: Random, number: int) -> Values:
+    """Choose the class whose own k nearest objects are nearest on average.
+
+    a(u) = argmin_y of the mean ρ from u to the k nearest objects of class y
+    In the book: 2.6, page metric/variants.
+    k: the number of neighbours; every class has that many
+    Returns the classes 0..C−1, of shape (m,).
+    Also right: any rule for equal means.
+    """
+    k = rng.randint(1, 2 if number < 12 else 5)
+    X, y, U = samples.metric_sample(rng, number, most=32, least=k, asks=3)
+    unit = samples.unit(number) ** 2
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), k

@@ -8,8 +8,8 @@ import numpy as np
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.loops import Matrix, Vector, learning
-from mlbasics.oracle.parameters import Parameter
 from mlbasics.oracle.task import Case, Convention, Task, Values
+from mlbasics.oracle.tasks.statement import book_task
 
 
 def _scaling_traps(task: Task, rng: Random) -> Iterator[Case]:
@@ -21,17 +21,8 @@ def _scaling_traps(task: Task, rng: Random) -> Iterator[Case]:
     yield task.case(([[8e11], [8e11 + 10]], [[8e11]]), trap, [[-1.0]])
 
 
-Z_SCORE_QUERIES = Task(
+@book_task(
     learning.z_score_queries,
-    lambda rng, number: samples.metric_sample(rng, number)[::2],
-    summary="Standardise the queries by the columns of the training sample.",
-    formula=(
-        "z_j = (u_j − the mean of column j of X) / s_j, where s_j² is the mean squared "
-        "deviation of that column, and s_j = 1 if it is constant"
-    ),
-    equations=("1.3",),
-    page="learning/scaling",
-    returns="the scaled queries, of shape (m, n)",
     count=20,
     examples=[
         (([[1.0], [5.0]], [[7.0], [2.0]]), [[2.0], [-0.5]]),
@@ -47,17 +38,17 @@ Z_SCORE_QUERIES = Task(
             {"column) / len(column))": "column) / (len(column) - 1))"},
         )
     },
-    ordinary=samples.off_grid,
     traps=_scaling_traps,
 )
+def z_score_queries(rng: Random, number: int) -> Values:
+    """Standardise the queries by the columns of the training sample.
 
-
-def _draw_votes(rng: Random, number: int) -> Values:
-    size, queries, count = (rng.randint(2, 3 + number // 8) for _ in range(3))
-    b = [
-        samples.matrix(rng, queries, count, 1 if number % 2 else 4) for _ in range(size)
-    ]
-    return b, [rng.randint(1, 12) / 4 for _ in b]
+    z_j = (u_j − the mean of column j of X) / s_j, where s_j² is the mean squared
+        deviation of that column, and s_j = 1 if it is constant
+    In the book: 1.3, page learning/scaling.
+    Returns the scaled queries, of shape (m, n).
+    """
+    return samples.metric_sample(rng, number)[::2]
 
 
 def _leads(answer: Floats, tolerance: float, b: list[Matrix], alphas: Vector) -> bool:
@@ -67,20 +58,8 @@ def _leads(answer: Floats, tolerance: float, b: list[Matrix], alphas: Vector) ->
     )
 
 
-WEIGHTED_VOTE_PREDICT = Task(
+@book_task(
     learning.weighted_vote_predict,
-    _draw_votes,
-    parameters={
-        "b": Parameter(("K", "m", "C"), "each algorithm's class scores for each query"),
-        "alphas": Parameter(("K",), "the algorithms' weights"),
-    },
-    summary="Classify by a weighted vote of base algorithms that score every class.",
-    formula="a(x) = argmax_y Σ_k α_k b_{k,y}(x)",
-    equations=("4.2",),
-    uses=("4.1c",),
-    page="boosting/composition",
-    returns="the classes 0..C−1, of shape (m,)",
-    freedom="any rule for equal totals",
     count=30,
     examples=[(([[[1.0, 0.0]], [[0.0, 2.0]]], [3.0, 1.0]), [0])],
     mistakes={
@@ -94,16 +73,21 @@ WEIGHTED_VOTE_PREDICT = Task(
     ],
     accepts=_leads,
 )
+def weighted_vote_predict(rng: Random, number: int) -> Values:
+    """Classify by a weighted vote of base algorithms that score every class.
 
-
-def _draw_accuracies(rng: Random, number: int) -> Values:
-    restarts = rng.randint(2, 3 + number // 2)
-    rotated = [rng.randint(74, 86) / 100 for _ in range(restarts)]
-    gamma = samples.in_turn([0.0, 1.0, 2.0, 3.0, 0.9], number)
-    plain = rng.randint(66, 94) / 100
-    if gamma == 0.9 and number > 24:  # a difference too small to count
-        plain = round(float(np.mean(rotated) - np.std(rotated) / 2), 3)
-    return rotated, plain, gamma
+    a(x) = argmax_y Σ_k α_k b_{k,y}(x)
+    In the book: 4.2 with 4.1c, page boosting/composition.
+    b (K, m, C): each algorithm's class scores for each query
+    alphas (K,): the algorithms' weights
+    Returns the classes 0..C−1, of shape (m,).
+    Also right: any rule for equal totals.
+    """
+    size, queries, count = (rng.randint(2, 3 + number // 8) for _ in range(3))
+    b = [
+        samples.matrix(rng, queries, count, 1 if number % 2 else 4) for _ in range(size)
+    ]
+    return b, [rng.randint(1, 12) / 4 for _ in b]
 
 
 def _clear_of_the_threshold(rotated: Vector, plain: float, gamma: float) -> bool:
@@ -113,23 +97,8 @@ def _clear_of_the_threshold(rotated: Vector, plain: float, gamma: float) -> bool
     return not low - 1e-3 < abs(np.mean(rotated) - plain) < high + 1e-3
 
 
-KITOV_SCORE = Task(
+@book_task(
     learning.kitov_score,
-    _draw_accuracies,
-    parameters={
-        "rotated": Parameter(("restarts",), "the accuracy of each restart"),
-        "plain": Parameter((), "the accuracy without rotations"),
-        "gamma": Parameter((), "the number γ of deviations that counts"),
-    },
-    summary="Score boosting with rotations against plain boosting on one data set.",
-    formula=(
-        "+1 if mean(rotated) − plain > γ s, −1 if it is below −γ s, else 0, where s is "
-        "the standard deviation of rotated"
-    ),
-    equations=("5.5",),
-    page="rotations/experiment",
-    returns="the score, a number",
-    freedom="a variance divided by the number of restarts, or by one less",
     examples=[
         (([0.75, 0.875], 0.5, 2.0), 1),
         (([0.75, 0.875], 0.75, 2.0), 0),
@@ -147,3 +116,22 @@ KITOV_SCORE = Task(
     ties=[{"rotated) / len(rotated))": "rotated) / (len(rotated) - 1))"}],
     valid=_clear_of_the_threshold,
 )
+def kitov_score(rng: Random, number: int) -> Values:
+    """Score boosting with rotations against plain boosting on one data set.
+
+    +1 if mean(rotated) − plain > γ s, −1 if it is below −γ s, else 0, where s is the
+        standard deviation of rotated
+    In the book: 5.5, page rotations/experiment.
+    rotated (restarts,): the accuracy of each restart
+    plain: the accuracy without rotations
+    gamma: the number γ of deviations that counts
+    Returns the score: −1, 0 or 1.
+    Also right: a variance divided by the number of restarts, or by one less.
+    """
+    restarts = rng.randint(2, 3 + number // 2)
+    rotated = [rng.randint(74, 86) / 100 for _ in range(restarts)]
+    gamma = samples.in_turn([0.0, 1.0, 2.0, 3.0, 0.9], number)
+    plain = rng.randint(66, 94) / 100
+    if gamma == 0.9 and number > 24:  # a difference too small to count
+        plain = round(float(np.mean(rotated) - np.std(rotated) / 2), 3)
+    return rotated, plain, gamma

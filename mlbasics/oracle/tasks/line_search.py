@@ -9,8 +9,9 @@ from mlbasics.oracle import samples
 from mlbasics.oracle.answers import Answer
 from mlbasics.oracle.loops import Vector, boosting
 from mlbasics.oracle.loops.linear import L, dL
-from mlbasics.oracle.parameters import SIGNS, SMOOTH_LOSS, SMOOTH_LOSSES, Parameter
+from mlbasics.oracle.parameters import SIGNS, SMOOTH_LOSS, SMOOTH_LOSSES
 from mlbasics.oracle.task import Arguments, Convention, Task, Values, matches
+from mlbasics.oracle.tasks.statement import book_task
 
 SHORTFALL = 1e-4
 """The share of the possible fall in the loss that may be missed: about 1 % in α."""
@@ -60,16 +61,6 @@ def clear_minimum(f: Vector, b: Vector, y: Vector, loss: str) -> float | None:
     return alpha if steep and start - least > 0.01 * start > 1e-3 else None
 
 
-def _draw(rng: Random, number: int) -> Values:
-    size = rng.randint(2, 3 + number // 4)
-    f = samples.vector(rng, size, samples.in_turn([1, 2, 0, 3, 5], number), 0.5)
-    b, y = samples.vector(rng, size, 2, 0.5), samples.signs(rng, size)
-    loss = samples.in_turn(SMOOTH_LOSSES, number)
-    aim = samples.in_turn([0.7, 3, 0.2, 15, 0.03, 60, 250], number // 3)
-    scale = float(f"{(clear_minimum(f, b, y, loss) or aim) / aim * 1.01:.0e}")
-    return f, [round(scale * v, 9) for v in b], y, loss
-
-
 def _is_mild(f: Vector, b: Vector, y: Vector, loss: str) -> bool:
     return max(map(abs, b)) <= 16 and 0.02 < (clear_minimum(f, b, y, loss) or 0) < 400
 
@@ -93,21 +84,9 @@ def roughly(answer: Answer, other: Answer, tolerance: float) -> bool:
     return matches(answer, other, 1e-2)
 
 
-LINE_SEARCH = Task(
+@book_task(
     boosting.line_search,
-    _draw,
-    parameters={
-        "f": Parameter(("ℓ",), "the objects' scores so far"),
-        "b": Parameter(("ℓ",), "the new algorithm's answers"),
-        "y": SIGNS,
-        "loss": SMOOTH_LOSS,
-    },
-    summary="Find the weight of a base algorithm that minimises the loss.",
-    formula="α = argmin over α > 0 of Σ_i L(y_i (f_i + α b_i))",
-    equations=("4.7",),
-    page="boosting/line-search",
-    returns="α, a number; it is finite, but may be far from 1",
-    freedom="any α within about 1 % or 0.001 of the best",
+    parameters={"y": SIGNS, "loss": SMOOTH_LOSS},
     count=42,
     examples=[
         # (1 − α/4)² + (1 − α/8)² is least where 3/8 = 5α/64.
@@ -133,3 +112,20 @@ LINE_SEARCH = Task(
     accepts=_is_near,
     resembles=roughly,
 )
+def line_search(rng: Random, number: int) -> Values:
+    """Find the weight of a base algorithm that minimises the loss.
+
+    α = argmin over α > 0 of Σ_i L(y_i (f_i + α b_i))
+    In the book: 4.7, page boosting/line-search.
+    f (ℓ,): the objects' scores so far
+    b (ℓ,): the new algorithm's answers
+    Returns α, a number; it is finite, but may be far from 1.
+    Also right: any α within about 1 % or 0.001 of the best.
+    """
+    size = rng.randint(2, 3 + number // 4)
+    f = samples.vector(rng, size, samples.in_turn([1, 2, 0, 3, 5], number), 0.5)
+    b, y = samples.vector(rng, size, 2, 0.5), samples.signs(rng, size)
+    loss = samples.in_turn(SMOOTH_LOSSES, number)
+    aim = samples.in_turn([0.7, 3, 0.2, 15, 0.03, 60, 250], number // 3)
+    scale = float(f"{(clear_minimum(f, b, y, loss) or aim) / aim * 1.01:.0e}")
+    return f, [round(scale * v, 9) for v in b], y, loss

@@ -8,6 +8,7 @@ from mlbasics.oracle import samples
 from mlbasics.oracle.cases import draw_case
 from mlbasics.oracle.samples import scaled
 from mlbasics.oracle.task import Arguments, Case, Task
+from mlbasics.oracle.tasks.statement import book_task
 
 CANCELS = "far from the origin, x² − 2xu + u² cancels; subtract the points first"
 OVERFLOWS = "the squares overflow; divide the differences by the largest first"
@@ -73,6 +74,10 @@ def _moved(arguments: Arguments, factor: float, offset: float = 0) -> Arguments:
     return moved
 
 
-MetricTask = partial(
-    Task, traps=distance_traps, ordinary=samples.off_grid_with_queries, ties=TIES
+metric_task = partial(
+    book_task,
+    traps=distance_traps,
+    ordinary=samples.off_grid_with_queries,
+    ties=TIES,
+    notation="Distances ρ are Euclidean. [·] is 1 when true, and 0 when false.",
 )

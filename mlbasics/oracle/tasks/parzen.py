@@ -7,14 +7,13 @@ from random import Random
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.loops import Vector, windows
-from mlbasics.oracle.parameters import KERNELS, Parameter
+from mlbasics.oracle.parameters import KERNELS
 from mlbasics.oracle.task import Arguments, Case, Task, Values
 from mlbasics.oracle.tasks.kernel import (
-    ANY_FACTOR,
     EDGE_MISTAKES,
     KERNEL_MISTAKES,
-    KernelTask,
     kernel_range,
+    kernel_task,
 )
 from mlbasics.oracle.tasks.metric import distance_traps
 from mlbasics.oracle.tasks.scores import ScoreRule
@@ -24,17 +23,6 @@ VANISHES = (
     "every Gaussian weight underflows to 0; the call's constant may be large, so "
     "subtract the least z²/2 in the exponent. Only the best class is judged"
 )
-
-
-def _draw_fixed(rng: Random, number: int) -> Values:
-    X, y, U = samples.metric_sample(rng, number, most=40)
-    kernel = samples.in_turn(KERNELS, number)
-    # A width taken from the distances often puts an object exactly on the edge.
-    h = max(round(4 * dist(rng.choice(X), U[0])), 2) / 4
-    if number % 3 == 0:  # beyond a finite window, and in a Gaussian's tail
-        U = [*U, [max(X)[0] + rng.choice([2, 4, 6]) * h, *max(X)[1:]]]
-    unit = samples.unit(number)
-    return samples.scaled(X, unit), y, samples.scaled(U, unit), h * unit, kernel
 
 
 def _fixed_bounds(
@@ -60,16 +48,8 @@ def _traps(task: Task, rng: Random) -> Iterator[Case]:
     yield from distance_traps(task, rng)
 
 
-PARZEN_SCORES = KernelTask(
+@kernel_task(
     windows.parzen_scores,
-    _draw_fixed,
-    parameters={"h": Parameter((), "the width of the window")},
-    summary="Score each class by a kernel of the distances to its objects.",
-    formula="Γ_y(u) = Σ_i [y_i = y] K(ρ(u, x_i) / h)",
-    equations=("2.8",),
-    uses=("2.8a", "2.8b", "2.8c", "2.8d", "2.8e"),
-    page="metric/parzen",
-    returns="Γ, of shape (m, C); an empty window gives zeros",
     examples=[
         (
             ([[0.0], [1.0], [3.0]], [0, 0, 1], [[0.0], [9.0]], 4.0, "triangular"),
@@ -95,13 +75,23 @@ PARZEN_SCORES = KernelTask(
     accepts=_accepts_fixed,
     traps=_traps,
 )
+def parzen_scores(rng: Random, number: int) -> Values:
+    """Score each class by a kernel of the distances to its objects.
 
-
-def _draw_variable(rng: Random, number: int) -> Values:
-    X, y, U = samples.metric_sample(rng, number)
-    k = len(X) - 1 if number % 9 == 8 else rng.randint(1, len(X) - 1)
-    kernel, unit = samples.in_turn(KERNELS, number), samples.unit(number)
-    return samples.scaled(X, unit), y, samples.scaled(U, unit), k, kernel
+    Γ_y(u) = Σ_i [y_i = y] K(ρ(u, x_i) / h)
+    In the book: 2.8 with 2.8a, 2.8b, 2.8c, 2.8d, 2.8e, page metric/parzen.
+    h: the width of the window
+    Returns Γ, of shape (m, C); an empty window gives zeros.
+    Also right: all scores times one positive constant; K(1) inside the window or out.
+    """
+    X, y, U = samples.metric_sample(rng, number, most=40)
+    kernel = samples.in_turn(KERNELS, number)
+    # A width taken from the distances often puts an object exactly on the edge.
+    h = max(round(4 * dist(rng.choice(X), U[0])), 2) / 4
+    if number % 3 == 0:  # beyond a finite window, and in a Gaussian's tail
+        U = [*U, [max(X)[0] + rng.choice([2, 4, 6]) * h, *max(X)[1:]]]
+    unit = samples.unit(number)
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), h * unit, kernel
 
 
 def _variable_bounds(
@@ -114,25 +104,13 @@ def _variable_bounds(
     return score_bounds(tied_groups(X, y, u), sets, low + beyond, high + beyond)
 
 
-VARIABLE_PARZEN_SCORES = KernelTask(
+@kernel_task(
     windows.variable_parzen_scores,
-    _draw_variable,
-    parameters={
-        "k": Parameter((), "the number of neighbours, below ℓ; ρ_{k+1} is never 0")
-    },
-    summary="Score each class in a window that reaches to the query's neighbour k + 1.",
-    formula=(
-        "Γ_y(u) = Σ_{i ≤ k} [the i-th neighbour has class y] K(ρ_i / ρ_{k+1}), where "
-        "ρ_i is the distance from u to its i-th neighbour"
-    ),
-    equations=("2.9",),
-    page="metric/variable-parzen",
-    freedom=f"{ANY_FACTOR}; any rule for equal distances",
     examples=[
         (
             ([[0.0], [2.0], [8.0]], [0, 1, 1], [[0.0], [4.0]], 2, "triangular"),
             [[1.0, 0.75], [0.0, 0.5]],
-        ),
+        )
     ],
     mistakes={
         "the width is the distance to neighbour k, not k + 1": {
@@ -153,3 +131,18 @@ VARIABLE_PARZEN_SCORES = KernelTask(
     valid=lambda X, U, k: k < len(X) and all(X.count(u) <= k for u in U),
     accepts=ScoreRule(_variable_bounds),
 )
+def variable_parzen_scores(rng: Random, number: int) -> Values:
+    """Score each class in a window that reaches to the query's neighbour k + 1.
+
+    Γ_y(u) = Σ_{i ≤ k} [the i-th neighbour has class y] K(ρ_i / ρ_{k+1}), where ρ_i is
+        the distance from u to its i-th neighbour
+    In the book: 2.9, page metric/variable-parzen.
+    k: the number of neighbours, below ℓ; ρ_{k+1} is never 0
+    Returns Γ, of shape (m, C).
+    Also right: all scores times one positive constant; K(1) inside the window or out;
+        any rule for equal distances.
+    """
+    X, y, U = samples.metric_sample(rng, number)
+    k = len(X) - 1 if number % 9 == 8 else rng.randint(1, len(X) - 1)
+    kernel, unit = samples.in_turn(KERNELS, number), samples.unit(number)
+    return samples.scaled(X, unit), y, samples.scaled(U, unit), k, kernel

@@ -9,24 +9,17 @@ import numpy as np
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.loops import Matrix, Vector, windows
-from mlbasics.oracle.parameters import (
-    KERNELS,
-    Parameter,
-)
-from mlbasics.oracle.task import (
-    Arguments,
-    Values,
-)
+from mlbasics.oracle.parameters import KERNELS
+from mlbasics.oracle.task import Arguments, Values
 from mlbasics.oracle.tasks.kernel import (
     EDGE_MISTAKES,
     KERNEL_MISTAKES,
-    KernelTask,
     kernel_range,
+    kernel_task,
 )
-from mlbasics.oracle.tasks.metric import MetricTask
+from mlbasics.oracle.tasks.metric import metric_task
 from mlbasics.oracle.tasks.scores import ScoreRule
 
-WIDTHS = Parameter(("ℓ",), "the width of each object's potential")
 WIDTH_MISTAKES = {
     "all objects get the first width": {"/ h[j]": "/ h[0]"},
     "all objects get the mean width": {"/ h[j]": "/ (sum(h) / len(h))"},
@@ -45,30 +38,14 @@ def _widths(rng: Random, X: Matrix) -> Vector:
     ]
 
 
-def _draw_charges(rng: Random, number: int) -> Values:
-    X, y, U = samples.metric_sample(rng, number)
-    charges = [rng.choice([0.0, 1.0, 2.0, 0.25, 1.5, 12.75]) for _ in X]
-    kernel = samples.in_turn(KERNELS, number)
-    return X, y, U, charges, _widths(rng, X), kernel
-
-
 def _bounds(arguments: Arguments, u: Vector, sets: Floats) -> tuple[Floats, Floats]:
     X, y, _, charges, h, kernel = arguments.values()
     low, high = kernel_range(kernel, [dist(u, X[j]) / h[j] for j in range(len(X))])
     return (sets[:, y] * charges) @ low, (sets[:, y] * charges) @ high
 
 
-CHARGED_SCORES = KernelTask(
+@kernel_task(
     windows.charged_scores,
-    _draw_charges,
-    parameters={
-        "charges": Parameter(("ℓ",), "the charges γ, none negative"),
-        "h": WIDTHS,
-    },
-    summary="Score each class by the potentials of its objects' charges.",
-    formula="Γ_y(u) = Σ_j [y_j = y] γ_j K(ρ(u, x_j) / h_j)",
-    equations=("2.10",),
-    page="metric/potentials",
     count=30,
     examples=[
         (
@@ -85,13 +62,20 @@ CHARGED_SCORES = KernelTask(
     valid=lambda charges: any(charges),
     accepts=ScoreRule(_bounds),
 )
+def charged_scores(rng: Random, number: int) -> Values:
+    """Score each class by the potentials of its objects' charges.
 
-
-def _draw_order(rng: Random, number: int) -> Values:
-    X, y, _ = samples.metric_sample(rng, number, most=10)
-    order = samples.order(rng, len(X), rng.randrange(5))
-    order += rng.choices(range(len(X)), k=number // 2)
-    return X, y, _widths(rng, X), samples.in_turn(KERNELS, number), order
+    Γ_y(u) = Σ_j [y_j = y] γ_j K(ρ(u, x_j) / h_j)
+    In the book: 2.10, page metric/potentials.
+    charges (ℓ,): the charges γ, none negative
+    h (ℓ,): the width of each object's potential
+    Returns Γ, of shape (m, C).
+    Also right: all scores times one positive constant; K(1) inside the window or out.
+    """
+    X, y, U = samples.metric_sample(rng, number)
+    charges = [rng.choice([0.0, 1.0, 2.0, 0.25, 1.5, 12.75]) for _ in X]
+    kernel = samples.in_turn(KERNELS, number)
+    return X, y, U, charges, _widths(rng, X), kernel
 
 
 def _clear_of_the_edges(X: Matrix, h: Vector, kernel: str) -> bool:
@@ -132,20 +116,8 @@ def _next_charges(
     return [state[i] + (own < max(gamma))]
 
 
-POTENTIAL_CHARGES = MetricTask(
+@metric_task(
     windows.potential_charges,
-    _draw_order,
-    parameters={"h": WIDTHS},
-    summary="Train the charges of potential functions on objects in a given order.",
-    formula=(
-        "γ := 0; for each i in order: if a(x_i) ≠ y_i then γ_i := γ_i + 1, where a(u) "
-        "= argmax_y Σ_j [y_j = y] γ_j K(ρ(u, x_j) / h_j)"
-    ),
-    equations=("2.11",),
-    uses=("2.10",),
-    page="metric/potentials",
-    returns="γ, of shape (ℓ,)",
-    freedom="tied or all-zero scores counted as an error, or settled by argmax",
     count=70,
     examples=[
         (([[0.0], [5.0]], [0, 1], [2.0, 2.0], "triangular", [0, 1] * LUCKY), [1, 1]),
@@ -184,3 +156,17 @@ POTENTIAL_CHARGES = MetricTask(
     accepts=_can_be_reached,
     ordinary=samples.off_grid,
 )
+def potential_charges(rng: Random, number: int) -> Values:
+    """Train the charges of potential functions on objects in a given order.
+
+    γ := 0; for each i in order: if a(x_i) ≠ y_i then γ_i := γ_i + 1, where a(u) =
+        argmax_y Σ_j [y_j = y] γ_j K(ρ(u, x_j) / h_j)
+    In the book: 2.11 with 2.10, page metric/potentials.
+    h (ℓ,): the width of each object's potential
+    Returns γ, of shape (ℓ,).
+    Also right: tied or all-zero scores counted as an error, or settled by argmax.
+    """
+    X, y, _ = samples.metric_sample(rng, number, most=10)
+    order = samples.order(rng, len(X), rng.randrange(5))
+    order += rng.choices(range(len(X)), k=number // 2)
+    return X, y, _widths(rng, X), samples.in_turn(KERNELS, number), order

@@ -10,11 +10,8 @@ from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.answers import show
 from mlbasics.oracle.loops import chance
-from mlbasics.oracle.parameters import Parameter
 from mlbasics.oracle.task import Arguments, Objection, Values
-from mlbasics.oracle.tasks.chance import ChanceTask, first_seed, stray_mean
-
-ROWS = "ℓ row numbers, from 0, which may repeat"
+from mlbasics.oracle.tasks.chance import chance_task, first_seed, stray_mean
 
 
 def _not_rows(draws: Floats) -> Iterator[Objection]:
@@ -31,12 +28,6 @@ def _wrong_share(
     return stray_mean(what, 1.0 * (presented == row), share, deviation, mistake)
 
 
-def _draw_classes(rng: Random, number: int) -> Values:
-    count = 2 + number
-    y = samples.classes(rng, 4 * count + number, count, 2)
-    return y, first_seed(rng, number)
-
-
 def _out_of_turn(
     arguments: Arguments, draws: Floats, tolerance: float
 ) -> Iterator[Objection]:
@@ -50,25 +41,19 @@ def _out_of_turn(
         yield from _wrong_share(draws[turns == c], row, 1 / np.sum(y == c))
 
 
-CLASSES_IN_TURN_ORDER = ChanceTask(
-    chance.classes_in_turn_order,
-    _draw_classes,
-    parameters={"y": Parameter(("ℓ",), "the classes 0..C−1, all present")},
-    summary="Draw an order in which the classes take turns.",
-    formula="step t presents a random object of class t mod C",
-    equations=("3.11b",),
-    page="linear/presentation",
-    returns=ROWS,
-    freedom="the classes in any repeating order; draws with or without replacement",
-    objections=_out_of_turn,
-)
+@chance_task(chance.classes_in_turn_order, objections=_out_of_turn)
+def classes_in_turn_order(rng: Random, number: int) -> Values:
+    """Draw an order in which the classes take turns.
 
-
-def _draw_losses(rng: Random, number: int) -> Values:
-    losses = [1.0, 6.0, *(rng.randint(4, 20) / 4 for _ in range(1 + 2 * number))]
-    losses += [0.0] * (number == 2)
-    rng.shuffle(losses)
-    return [loss / 8**number for loss in losses], first_seed(rng, number)
+    step t presents a random object of class t mod C
+    In the book: 3.11b, page linear/presentation.
+    y (ℓ,): the classes 0..C−1, all present
+    Returns ℓ row numbers, from 0, which may repeat.
+    Also right: the classes in any repeating order; draws with or without replacement.
+    """
+    count = 2 + number
+    y = samples.classes(rng, 4 * count + number, count, 2)
+    return y, first_seed(rng, number)
 
 
 def _out_of_proportion(
@@ -83,22 +68,19 @@ def _out_of_proportion(
         yield from _wrong_share(presented, row, share, mistake if inverse else "")
 
 
-LOSS_WEIGHTED_ORDER = ChanceTask(
-    chance.loss_weighted_order,
-    _draw_losses,
-    parameters={"losses": Parameter(("ℓ",), "the losses ε, not all 0")},
-    summary="Draw an order in which objects come up in proportion to their losses.",
-    formula="each step presents object i with the probability ε_i / Σ_j ε_j",
-    equations=("3.11c",),
-    page="linear/presentation",
-    returns=ROWS,
-    objections=_out_of_proportion,
-)
+@chance_task(chance.loss_weighted_order, objections=_out_of_proportion)
+def loss_weighted_order(rng: Random, number: int) -> Values:
+    """Draw an order in which objects come up in proportion to their losses.
 
-
-def _draw_weights(rng: Random, number: int) -> Values:
-    w = [*samples.vector(rng, 1 + number, 1), (-1) ** number * 4.0]
-    return w, [0.5, 2.0, 1.5][number], first_seed(rng, number)
+    each step presents object i with the probability ε_i / Σ_j ε_j
+    In the book: 3.11c, page linear/presentation.
+    losses (ℓ,): the losses ε, not all 0
+    Returns ℓ row numbers, from 0, which may repeat.
+    """
+    losses = [1.0, 6.0, *(rng.randint(4, 20) / 4 for _ in range(1 + 2 * number))]
+    losses += [0.0] * (number == 2)
+    rng.shuffle(losses)
+    return [loss / 8**number for loss in losses], first_seed(rng, number)
 
 
 def _not_uniform(
@@ -117,17 +99,15 @@ def _not_uniform(
         yield from stray_mean(f"ξ_{j} ξ_{k}", xi[:, j] * xi[:, k], 0, 1 / 3, mistake)
 
 
-SHAKEN_WEIGHTS = ChanceTask(
-    chance.shaken_weights,
-    _draw_weights,
-    parameters={
-        "w": Parameter(("n",), "the weights, not all 0"),
-        "radius": Parameter((), "the reach, as a share of the largest weight"),
-    },
-    summary="Move the weights at random, to leave a local minimum.",
-    formula="w_j := w_j + radius · max_k |w_k| · ξ_j, each ξ_j uniform in (−1, 1)",
-    equations=("3.13a",),
-    page="linear/shaking",
-    returns="the new weights, of shape (n,)",
-    objections=_not_uniform,
-)
+@chance_task(chance.shaken_weights, objections=_not_uniform)
+def shaken_weights(rng: Random, number: int) -> Values:
+    """Move the weights at random, to leave a local minimum.
+
+    w_j := w_j + radius · max_k |w_k| · ξ_j, each ξ_j uniform in (−1, 1)
+    In the book: 3.13a, page linear/shaking.
+    w (n,): the weights, not all 0
+    radius: the reach, as a share of the largest weight
+    Returns the new weights, of shape (n,).
+    """
+    w = [*samples.vector(rng, 1 + number, 1), (-1) ** number * 4.0]
+    return w, [0.5, 2.0, 1.5][number], first_seed(rng, number)

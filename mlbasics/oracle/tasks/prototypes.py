@@ -5,31 +5,12 @@ from random import Random
 from mlbasics.oracle import samples
 from mlbasics.oracle.loops import Matrix, Numbers, prototypes
 from mlbasics.oracle.loops.prototypes import margin_among
-from mlbasics.oracle.parameters import Parameter
-from mlbasics.oracle.task import Task, Values
+from mlbasics.oracle.task import Values
+from mlbasics.oracle.tasks.statement import book_task
 
 
-def _draw_scores(rng: Random, number: int) -> Values:
-    count = rng.randint(2, 3 + number // 8)
-    size = count + rng.randint(0, number // 2)
-    reach, step = samples.in_turn([(9, 1), (2, 1), (4, 1 / 64)], number)
-    scores = samples.matrix(rng, size, count, reach, step)
-    if number >= 24:  # below any number that may stand in for −∞
-        scores = samples.scaled(scores, 2.0**40 if number % 2 else 2.0**10)
-    return scores, samples.classes(rng, size, count)
-
-
-MARGINS = Task(
+@book_task(
     prototypes.margins,
-    _draw_scores,
-    parameters={
-        "scores": Parameter(("ℓ", "C"), "Γ for each object; scores may be negative")
-    },
-    summary="Find how far each object's own class leads its best rival.",
-    formula="M(x_i) = Γ_{y_i}(x_i) − the greatest Γ_y(x_i) over y ≠ y_i",
-    equations=("2.12",),
-    page="metric/margins",
-    returns="M, of shape (ℓ,)",
     count=30,
     examples=[
         (([[3.0, 1.0], [4.0, 2.0]], [0, 1]), [2.0, -2.0]),
@@ -61,31 +42,25 @@ MARGINS = Task(
         },
     },
 )
+def margins(rng: Random, number: int) -> Values:
+    """Find how far each object's own class leads its best rival.
+
+    M(x_i) = Γ_{y_i}(x_i) − the greatest Γ_y(x_i) over y ≠ y_i
+    In the book: 2.12, page metric/margins.
+    scores (ℓ, C): Γ for each object; scores may be negative
+    Returns M, of shape (ℓ,).
+    """
+    count = rng.randint(2, 3 + number // 8)
+    size = count + rng.randint(0, number // 2)
+    reach, step = samples.in_turn([(9, 1), (2, 1), (4, 1 / 64)], number)
+    scores = samples.matrix(rng, size, count, reach, step)
+    if number >= 24:  # below any number that may stand in for −∞
+        scores = samples.scaled(scores, 2.0**40 if number % 2 else 2.0**10)
+    return scores, samples.classes(rng, size, count)
 
 
-def _draw_margins(rng: Random, number: int) -> Values:
-    border = rng.randint(1, 4) / 4
-    noise, prototype = (border + rng.randint(1, 8) / 4 for _ in range(2))
-    return samples.vector(rng, 8 + 2 * number, 3.5), noise, border, prototype
-
-
-MARGIN_TYPE_NUMBERS = Task(
+@book_task(
     prototypes.margin_type_numbers,
-    _draw_margins,
-    parameters={
-        "M": Parameter(("ℓ",), "the margins"),
-        "noise": Parameter((), "a threshold above border"),
-        "border": Parameter((), "a threshold above 0"),
-        "prototype": Parameter((), "a threshold above border"),
-    },
-    summary="Sort the objects into the five types by their margins.",
-    formula=(
-        "0 (noise) if M ≤ −noise; 2 (borderline) if |M| ≤ border; 4 (prototype) if "
-        "M ≥ prototype; between these, 1 (misclassified) and 3 (uninformative)"
-    ),
-    equations=("2.13",),
-    page="metric/margins",
-    returns="each object's type as a number from 0 to 4, of shape (ℓ,)",
     count=12,
     examples=[(([-3.0, -2.0, -1.0, 1.0, 2.0, 4.0], 3.0, 1.0, 4.0), [0, 1, 2, 2, 3, 4])],
     mistakes={
@@ -94,16 +69,21 @@ MARGIN_TYPE_NUMBERS = Task(
     },
     valid=lambda noise, border, prototype: 0 < border < min(noise, prototype),
 )
+def margin_type_numbers(rng: Random, number: int) -> Values:
+    """Sort the objects into the five types by their margins.
 
-
-def _draw_clusters(rng: Random, number: int) -> Values:
-    count = rng.randint(2, 3)
-    y = samples.classes(rng, 3 * count + number // 3, count, 3)
-    # Two clusters for each class, so that one prototype does not suffice.
-    centres = [samples.matrix(rng, 2, 2, 4, 1) for _ in range(count)]
-    X = [[v + rng.randint(-6, 6) / 4 for v in rng.choice(centres[c])] for c in y]
-    h = samples.in_turn([2.0, 2.75], number)
-    return X, y, h, rng.choice([0.0, -0.5, -1.0]), int(number % 3 == 2)
+    0 (noise) if M ≤ −noise; 2 (borderline) if |M| ≤ border; 4 (prototype) if M ≥
+        prototype; between these, 1 (misclassified) and 3 (uninformative)
+    In the book: 2.13, page metric/margins.
+    M (ℓ,): the margins
+    noise: a threshold above border
+    border: a threshold above 0
+    prototype: a threshold above border
+    Returns each object's type as a number from 0 to 4, of shape (ℓ,).
+    """
+    border = rng.randint(1, 4) / 4
+    noise, prototype = (border + rng.randint(1, 8) / 4 for _ in range(2))
+    return samples.vector(rng, 8 + 2 * number, 3.5), noise, border, prototype
 
 
 def _no_close_call(X: Matrix, y: Numbers, h: float, delta: float, few: int) -> bool:
@@ -125,23 +105,8 @@ def _no_close_call(X: Matrix, y: Numbers, h: float, delta: float, few: int) -> b
     return False
 
 
-STOLP_CHOICE = Task(
+@book_task(
     prototypes.stolp_choice,
-    _draw_clusters,
-    parameters={
-        "h": Parameter((), "the width; an object votes with exp(−(ρ/h)²/2)"),
-        "delta": Parameter((), "δ, at most 0; every class keeps an object"),
-        "few": Parameter((), "the number of errors that may remain"),
-    },
-    summary="Choose prototypes by STOLP, with the margins of a Gaussian Parzen window.",
-    formula=(
-        "drop the objects whose leave-one-out margin is below δ; Ω := each class's "
-        "object of greatest such margin; while more than `few` of the other kept "
-        "objects have a margin ≤ 0 by the votes of Ω, add to Ω the one of least margin"
-    ),
-    equations=("2.14",),
-    page="metric/prototypes",
-    returns="1 for each prototype and 0 for any other object, of shape (ℓ,)",
     count=36,
     # The objects farthest from the other class lead, and classify the rest correctly.
     examples=[
@@ -155,5 +120,24 @@ STOLP_CHOICE = Task(
         "it goes on until no error remains": {"<= few": "<= 0"},
     },
     valid=_no_close_call,
-    ordinary=samples.off_grid,
 )
+def stolp_choice(rng: Random, number: int) -> Values:
+    """Choose prototypes by STOLP, with the margins of a Gaussian Parzen window.
+
+    drop the objects whose leave-one-out margin is below δ; Ω := each class's object of
+        greatest such margin; while more than `few` of the other kept objects have a
+        margin ≤ 0 by the votes of Ω, add to Ω the one of least margin
+    In the book: 2.14, page metric/prototypes.
+    h: the width; an object at the Euclidean distance ρ votes with exp(−(ρ/h)²/2), and a
+        margin is the own class's total less the best rival's
+    delta: δ, at most 0; every class keeps an object
+    few: the number of errors that may remain
+    Returns 1 for each prototype and 0 for any other object, of shape (ℓ,).
+    """
+    count = rng.randint(2, 3)
+    y = samples.classes(rng, 3 * count + number // 3, count, 3)
+    # Two clusters for each class, so that one prototype does not suffice.
+    centres = [samples.matrix(rng, 2, 2, 4, 1) for _ in range(count)]
+    X = [[v + rng.randint(-6, 6) / 4 for v in rng.choice(centres[c])] for c in y]
+    h = samples.in_turn([2.0, 2.75], number)
+    return X, y, h, rng.choice([0.0, -0.5, -1.0]), int(number % 3 == 2)

@@ -7,14 +7,13 @@ import numpy as np
 
 from mlbasics.oracle import samples
 from mlbasics.oracle.loops import boosting
-from mlbasics.oracle.parameters import SIGNS, SMOOTH_LOSS, SMOOTH_LOSSES, Parameter
+from mlbasics.oracle.parameters import SIGNS, SMOOTH_LOSS, SMOOTH_LOSSES
 from mlbasics.oracle.task import Arguments, Task, Values
 from mlbasics.oracle.tasks.boosting import (
     BOOST_MISTAKES,
     CONVENTIONS,
-    FREEDOM,
     LONG_STEPS,
-    BoostingTask,
+    boosting_task,
     is_clear,
     noisy_sample,
     sample_in_runs,
@@ -31,22 +30,6 @@ def _rotation(rng: Random, n: int) -> Any:
     return (R.round(9) + 0.0).tolist()
 
 
-def _draw(rng: Random, number: int) -> Values:
-    if number >= 26 - len(LONG_STEPS):
-        runs, rounds, loss = samples.in_turn(LONG_STEPS, number)
-        places, y = sample_in_runs(rng, runs)
-        U = [[places[sum(runs[:i])] + 1 / 16, 0.0] for i in range(len(runs))]
-        rotations = [_rotation(rng, 2) for _ in range(rounds)]
-        return [[x, 0.0] for x in places], y, U, rotations, 1.0, loss
-    columns = 2 if number < 9 else rng.randint(2, 3)
-    size = rng.randint(5, 7 + number // 3)
-    X, y = noisy_sample(rng, size, columns, 0.25)
-    U = samples.matrix(rng, rng.randint(3, 5), columns, 8)
-    rotations = [_rotation(rng, columns) for _ in range(1 + number // 6)]
-    loss = samples.in_turn(SMOOTH_LOSSES, number)
-    return X, y, U, rotations, rng.choice([1.0, 0.5, 0.3]), loss
-
-
 def _is_clear_in_each_view(task: Task, arguments: Arguments) -> bool:
     for R in np.array(arguments["rotations"]):
         # Rounding must not decide whether two objects can be split.
@@ -57,23 +40,9 @@ def _is_clear_in_each_view(task: Task, arguments: Arguments) -> bool:
     return is_clear(task, arguments)
 
 
-ROTATED_BOOST_SCORES = BoostingTask(
+@boosting_task(
     boosting.rotated_boost_scores,
-    _draw,
-    parameters={
-        "y": SIGNS,
-        "rotations": Parameter(("K", "n", "n"), "one rotation for each round"),
-        "loss": SMOOTH_LOSS,
-    },
-    summary="Boost stumps on rotated features, and return the scores of the queries.",
-    formula=(
-        "f(u) = Σ_k shrinkage · α_k · b_k(R_k u), where round k of boosting, from "
-        "f = 0, fits its stump b_k to the rows R_k x_i, that is, to X @ rotations[k].T"
-    ),
-    equations=("5.2",),
-    page="rotations/boosting",
-    returns="f, of shape (m,)",
-    freedom=f"{FREEDOM}; a threshold anywhere in its gap",
+    parameters={"y": SIGNS, "loss": SMOOTH_LOSS},
     count=26,
     examples=[
         # The rotated objects are (0, 0) and (3, 4); the queries, (−3, −4) and (6, 8).
@@ -110,4 +79,30 @@ ROTATED_BOOST_SCORES = BoostingTask(
     },
     conventions={n: way for n, way in CONVENTIONS.items() if "each leaf" not in n},
     valid=_is_clear_in_each_view,
+    ordinary=None,
 )
+def rotated_boost_scores(rng: Random, number: int) -> Values:
+    """Boost stumps on rotated features, and return the scores of the queries.
+
+    f(u) = Σ_k shrinkage · α_k · b_k(R_k u), where round k of boosting, from f = 0, fits
+        its stump b_k to the rows R_k x_i, that is, to X @ rotations[k].T; a
+        round is otherwise as in boost_scores
+    In the book: 5.2, page rotations/boosting.
+    rotations (K, n, n): one rotation for each round
+    Returns f, of shape (m,).
+    Also right: scores that differ as they would if each α were 1 % off; a threshold
+        anywhere in its gap.
+    """
+    if number >= 26 - len(LONG_STEPS):
+        runs, rounds, loss = samples.in_turn(LONG_STEPS, number)
+        places, y = sample_in_runs(rng, runs)
+        U = [[places[sum(runs[:i])] + 1 / 16, 0.0] for i in range(len(runs))]
+        rotations = [_rotation(rng, 2) for _ in range(rounds)]
+        return [[x, 0.0] for x in places], y, U, rotations, 1.0, loss
+    columns = 2 if number < 9 else rng.randint(2, 3)
+    size = rng.randint(5, 7 + number // 3)
+    X, y = noisy_sample(rng, size, columns, 0.25)
+    U = samples.matrix(rng, rng.randint(3, 5), columns, 8)
+    rotations = [_rotation(rng, columns) for _ in range(1 + number // 6)]
+    loss = samples.in_turn(SMOOTH_LOSSES, number)
+    return X, y, U, rotations, rng.choice([1.0, 0.5, 0.3]), loss

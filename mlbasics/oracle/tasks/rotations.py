@@ -1,15 +1,15 @@
 """A rotation drawn uniformly."""
 
 from collections.abc import Iterator
+from random import Random
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle.answers import show
 from mlbasics.oracle.loops import chance
-from mlbasics.oracle.parameters import Parameter
-from mlbasics.oracle.task import Arguments, Objection
-from mlbasics.oracle.tasks.chance import ChanceTask, first_seed, stray_mean
+from mlbasics.oracle.task import Arguments, Objection, Values
+from mlbasics.oracle.tasks.chance import chance_task, first_seed, stray_mean
 
 DRAWS = {2: 1800, 3: 1000, 4: 200, 5: 100}
 
@@ -50,20 +50,20 @@ def _not_uniform(
         yield from stray_mean(what, powers, fourth, powers.std(), mistake)
 
 
-RANDOM_ROTATION = ChanceTask(
+@chance_task(
     chance.random_rotation,
-    lambda rng, number: (list(DRAWS)[number], first_seed(rng, number)),
-    parameters={"n": Parameter((), "the dimension, at least 2")},
-    summary="Draw a rotation so that all rotations are equally likely.",
-    formula=(
-        "factor a Gaussian matrix as QR; multiply each column of Q by the sign of R's "
-        "diagonal entry; if the determinant is −1, negate one column"
-    ),
-    equations=("5.1",),
-    page="rotations/uniform",
-    returns="the rotation, of shape (n, n)",
-    freedom="any other way to draw uniformly",
     count=len(DRAWS),
     draws=lambda arguments: DRAWS[arguments["n"]],
     objections=_not_uniform,
 )
+def random_rotation(rng: Random, number: int) -> Values:
+    """Draw a rotation so that all rotations are equally likely.
+
+    factor a Gaussian matrix as QR; multiply each column of Q by the sign of R's
+        diagonal entry; if the determinant is −1, negate one column
+    In the book: 5.1, page rotations/uniform.
+    n: the dimension, at least 2
+    Returns the rotation, of shape (n, n).
+    Also right: any other way to draw uniformly.
+    """
+    return (list(DRAWS)[number], first_seed(rng, number))

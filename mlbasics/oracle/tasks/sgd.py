@@ -10,8 +10,9 @@ from mlbasics.oracle import samples
 from mlbasics.oracle.answers import Answer
 from mlbasics.oracle.loops import Vector, linear
 from mlbasics.oracle.loops.linear import dL, dot
-from mlbasics.oracle.parameters import LOSSES, SIGNS, Parameter
+from mlbasics.oracle.parameters import LOSSES, SIGNS
 from mlbasics.oracle.task import Arguments, Case, Convention, Task, Values, matches
+from mlbasics.oracle.tasks.statement import book_task
 
 KINKS = {"hinge": 1.0, "perceptron": 0.0}
 OVERFLOWS = "exp overflows at a large margin; np.logaddexp does not"
@@ -49,16 +50,6 @@ def linear_sample(rng: Random, number: int) -> Values:
     return X, samples.signs(rng, size), w, samples.order(rng, size, number)
 
 
-def _draw_margins(rng: Random, number: int) -> Values:
-    M = [
-        [-2.0, -1.0, 0.0, 0.5, 1.0, 2.0],
-        samples.vector(rng, 9, 3, 1 / 64),
-        [-40.0, 40.0, *samples.vector(rng, 6, 20)],
-        [-1 / 1024, 1 / 1024, 1 - 1 / 1024, 1 + 1 / 1024],
-    ][number // 6]
-    return samples.in_turn(LOSSES, number), M
-
-
 def _any_slope_at_a_kink(
     answer: Answer, expected: Answer, tolerance: float, loss: str, M: Vector
 ) -> bool:
@@ -74,16 +65,8 @@ def _loss_traps(task: Task, rng: Random) -> Iterator[Case]:
     yield task.case(("sigmoid", M), OVERFLOWS, ([2.0, 0.0], [0.0, 0.0]))
 
 
-MARGIN_LOSS = Task(
+@book_task(
     linear.margin_loss,
-    _draw_margins,
-    parameters={"M": Parameter(("ℓ",), "the margins")},
-    summary="Compute a loss of the margin and its derivative.",
-    formula="L(M), and L′(M) = dL/dM",
-    uses=("3.5a", "3.5b", "3.5c", "3.5d", "3.5e", "3.5f"),
-    page="linear/losses",
-    returns="the pair L(M), L′(M), each of shape (ℓ,)",
-    freedom="at a kink, any slope between those on its two sides",
     count=24,
     examples=[
         (("logistic", [0.0]), ([1.0], [-0.72134752])),
@@ -101,20 +84,22 @@ MARGIN_LOSS = Task(
     accepts=_any_slope_at_a_kink,
     traps=_loss_traps,
 )
+def margin_loss(rng: Random, number: int) -> Values:
+    """Compute a loss of the margin and its derivative.
 
-
-def _draw_descent(rng: Random, number: int) -> Values:
-    X, y, w, order = linear_sample(rng, number)
-    loss, eta = samples.in_turn(LOSSES, number), rng.choice([0.5, 0.1, 0.05])
-    lam = rng.choice([0.25, 0.1, 0.3, 0.9, 1.0])
-    if number // 6 % 4 == 3:
-        w, eta = [0.0] * len(w), 1 / 8
-    if number // 6 % 4 == 1 and number > 24:  # steep slopes, with a short step
-        X, w, eta = [[4.0], [-1.0], [3.5]], [rng.choice([1.25, 1.5])], 1 / 8192
-        y, order = [-1.0, 1.0, -1.0], samples.order(rng, 3, number)
-    if number >= 66:  # long and slow, as if Q had settled
-        order, eta, lam = rng.choices(range(len(X)), k=120), 1 / 128, 0.001
-    return X, y, w, order, eta, lam, loss
+    L(M), and L′(M) = dL/dM
+    In the book: with 3.5a, 3.5b, 3.5c, 3.5d, 3.5e, 3.5f, page linear/losses.
+    M (ℓ,): the margins
+    Returns the pair L(M), L′(M), each of shape (ℓ,).
+    Also right: at a kink, any slope between those on its two sides.
+    """
+    M = [
+        [-2.0, -1.0, 0.0, 0.5, 1.0, 2.0],
+        samples.vector(rng, 9, 3, 1 / 64),
+        [-40.0, 40.0, *samples.vector(rng, 6, 20)],
+        [-1 / 1024, 1 / 1024, 1 - 1 / 1024, 1 + 1 / 1024],
+    ][number // 6]
+    return samples.in_turn(LOSSES, number), M
 
 
 def _ends(arguments: Arguments) -> list[tuple[Vector, float] | None]:
@@ -153,25 +138,13 @@ def _descent_traps(task: Task, rng: Random) -> Iterator[Case]:
     yield task.case(values, OVERFLOWS, ([-0.154156033], 865.617025))
 
 
-SGD = Task(
+@book_task(
     linear.sgd,
-    _draw_descent,
-    parameters={"y": SIGNS, "lam": Parameter((), "the smoothing λ")},
-    summary="Run stochastic gradient descent, with a smoothed estimate of the risk.",
-    formula=(
-        "Q := the mean loss over X; for each i in order: M := y_i ⟨w, x_i⟩; "
-        "w := w − η L′(M) x_i y_i; Q := (1 − λ) Q + λ L(M). "
-        "Add no constant feature"
-    ),
-    equations=("3.10",),
-    uses=("3.3a", "3.8", "3.9"),
-    page="linear/sgd",
-    returns="the pair w, of shape (n,), and Q, a number",
-    freedom="at a kink, the slope of either side",
+    parameters={"y": SIGNS},
     count=72,
     examples=[
         # Q starts as (1 + 1)/2; w becomes 1, and then the second loss is (1 + 2)².
-        (([[1.0], [2.0]], [1.0, -1.0], [0.0], [0, 1], 0.5, 0.25, "squared"), ([-5], 3)),
+        (([[1.0], [2.0]], [1.0, -1.0], [0.0], [0, 1], 0.5, 0.25, "squared"), ([-5], 3))
     ],
     mistakes={
         "Q starts as the sum of the losses, not their mean": {" / len(X)": ""},
@@ -195,6 +168,26 @@ SGD = Task(
         min(eta, lam) > 0 and None not in _ends(arguments)
     ),
     accepts=_ends_right,
-    ordinary=samples.off_grid,
     traps=_descent_traps,
 )
+def sgd(rng: Random, number: int) -> Values:
+    """Run stochastic gradient descent, with a smoothed estimate of the risk.
+
+    Q := the mean loss over X; for each i in order: M := y_i ⟨w, x_i⟩; w := w − η L′(M)
+        x_i y_i; Q := (1 − λ) Q + λ L(M). Add no constant feature
+    In the book: 3.10 with 3.3a, 3.8, 3.9, page linear/sgd.
+    lam: the smoothing λ
+    Returns the pair w, of shape (n,), and Q, a number.
+    Also right: at a kink, the slope of either side.
+    """
+    X, y, w, order = linear_sample(rng, number)
+    loss, eta = samples.in_turn(LOSSES, number), rng.choice([0.5, 0.1, 0.05])
+    lam = rng.choice([0.25, 0.1, 0.3, 0.9, 1.0])
+    if number // 6 % 4 == 3:
+        w, eta = [0.0] * len(w), 1 / 8
+    if number // 6 % 4 == 1 and number > 24:  # steep slopes, with a short step
+        X, w, eta = [[4.0], [-1.0], [3.5]], [rng.choice([1.25, 1.5])], 1 / 8192
+        y, order = [-1.0, 1.0, -1.0], samples.order(rng, 3, number)
+    if number >= 66:  # long and slow, as if Q had settled
+        order, eta, lam = rng.choices(range(len(X)), k=120), 1 / 128, 0.001
+    return X, y, w, order, eta, lam, loss

@@ -10,49 +10,41 @@ from mlbasics.oracle.loops.linear import dot
 from mlbasics.oracle.parameters import LOSSES, SIGNS, Parameter
 from mlbasics.oracle.task import Arguments, Convention, Task, Values
 from mlbasics.oracle.tasks.sgd import LOSS_CONVENTIONS, is_tame, linear_sample
+from mlbasics.oracle.tasks.statement import book_task
 
-
-def _draw_step(rng: Random, number: int) -> Values:
-    X, y, w, _ = linear_sample(rng, number)
-    return X, y, w, rng.choice([0.5, 0.1]), samples.in_turn(LOSSES, number)
+_PAIR = [[-1.0, 2.0], [-1.0, 0.0]], [1.0, -1.0]
 
 
 def _all_tame(X: Matrix, y: Vector, w: Vector, eta: float, loss: str) -> bool:
     return eta > 0 and all(is_tame(y[i] * dot(w, X[i]), loss) for i in range(len(X)))
 
 
-FULL_GRADIENT_STEP = Task(
+@book_task(
     steps.full_gradient_step,
-    _draw_step,
     parameters={"y": SIGNS},
-    summary="Take one step against the gradient of the mean loss.",
-    formula="w := w − η (1/ℓ) Σ_i L′(M_i) x_i y_i, where M_i = y_i ⟨w, x_i⟩",
-    equations=("3.7",),
-    page="linear/gradient-descent",
-    returns="the new weights, of shape (n,)",
     count=30,
     examples=[(([[1.0], [2.0]], [1.0, -1.0], [0.0], 0.5, "squared"), [-0.5])],
     mistakes={
         "the step goes up the gradient": {"- eta *": "+ eta *"},
         "the gradient lacks the factor y_i": {"X[i][j] * y[i]": "X[i][j]"},
     },
-    conventions=LOSS_CONVENTIONS
-    | {
+    conventions={
+        **LOSS_CONVENTIONS,
         "summed loss": Convention(
             "the gradients are added up, not averaged", {"y[i] / len(X)": "y[i]"}
-        )
+        ),
     },
     valid=_all_tame,
-    ordinary=samples.off_grid,
 )
+def full_gradient_step(rng: Random, number: int) -> Values:
+    """Take one step against the gradient of the mean loss.
 
-
-def _draw_penalty(rng: Random, number: int) -> Values:
-    X, y, w, order = linear_sample(rng, number)
-    X, w = [[-1.0, *x] for x in X], [rng.choice([-1.0, 0.5]), *w]
-    eta, gamma = rng.choice([0.1, 0.05]), rng.choice([0.5, 2.0])
-    penalty = samples.in_turn(["l2", "l1"], number)
-    return X, y, w, order[:6], eta, gamma, penalty, samples.in_turn(LOSSES, number // 2)
+    w := w − η (1/ℓ) Σ_i L′(M_i) x_i y_i, where M_i = y_i ⟨w, x_i⟩
+    In the book: 3.7, page linear/gradient-descent.
+    Returns the new weights, of shape (n,).
+    """
+    X, y, w, _ = linear_sample(rng, number)
+    return X, y, w, rng.choice([0.5, 0.1]), samples.in_turn(LOSSES, number)
 
 
 def _no_weight_crosses_zero(task: Task, arguments: Arguments) -> bool:
@@ -68,28 +60,14 @@ def _no_weight_crosses_zero(task: Task, arguments: Arguments) -> bool:
     return True
 
 
-PENALISED_SGD_WEIGHTS = Task(
+@book_task(
     steps.penalised_sgd_weights,
-    _draw_penalty,
     parameters={
-        "X": Parameter(("ℓ", "n"), "the objects; column 0 is the constant −1"),
         "y": SIGNS,
-        "w": Parameter(("n",), "the starting weights; w[0] is the threshold w_0"),
-        "gamma": Parameter((), "the penalty's weight γ"),
         "penalty": Parameter(
             (), "R(w) by name", options={"l1": "Σ_j |w_j|", "l2": "Σ_j w_j²"}
         ),
     },
-    summary="Take stochastic steps on a loss with an L1 or L2 penalty.",
-    formula=(
-        "for each i in order: w := w − η (L′(M_i) x_i y_i + (γ/ℓ) R′(w)), where R "
-        "leaves out w_0, and M_i = y_i ⟨w, x_i⟩"
-    ),
-    equations=("3.8",),
-    uses=("3.6", "3.6a", "3.6b"),
-    page="linear/penalties",
-    returns="the new weights, of shape (n,)",
-    freedom='for "l1", stopping a weight at 0: no case takes one across it',
     count=36,
     mistakes={
         "the threshold w_0 is penalised too": {"range(1, len(w))": "range(len(w))"},
@@ -97,31 +75,33 @@ PENALISED_SGD_WEIGHTS = Task(
         "the penalty is not multiplied by η": {"* pull": "* pull / eta"},
     },
     # The margin is 3, so the hinge is flat and only the penalty pulls.
-    examples=[
-        (
-            (
-                [[-1.0, 2.0], [-1.0, 0.0]],
-                [1.0, -1.0],
-                [1.0, 2.0],
-                [0],
-                0.25,
-                1.0,
-                "l2",
-                "hinge",
-            ),
-            [1.0, 1.5],
-        )
-    ],
-    conventions=LOSS_CONVENTIONS
-    | {
+    examples=[((*_PAIR, [1.0, 2.0], [0], 0.25, 1.0, "l2", "hinge"), [1.0, 1.5])],
+    conventions={
+        **LOSS_CONVENTIONS,
         "penalty on the mean": Convention(
             "γ is not divided by ℓ", {"gamma / len(X)": "gamma"}
         ),
         "half penalty": Convention('"l2" is Σ_j w_j²/2', {"2 * w[j]": "w[j]"}),
     },
     valid=_no_weight_crosses_zero,
-    ordinary=samples.off_grid,
 )
+def penalised_sgd_weights(rng: Random, number: int) -> Values:
+    """Take stochastic steps on a loss with an L1 or L2 penalty.
+
+    for each i in order: w := w − η (L′(M_i) x_i y_i + (γ/ℓ) R′(w)), where R leaves out
+        w_0, and M_i = y_i ⟨w, x_i⟩
+    In the book: 3.8 with 3.6, 3.6a, 3.6b, page linear/penalties.
+    X (ℓ, n): the objects; column 0 is the constant −1
+    w (n,): the starting weights; w[0] is the threshold w_0
+    gamma: the penalty's weight γ
+    Returns the new weights, of shape (n,).
+    Also right: for "l1", stopping a weight at 0: no case takes one across it.
+    """
+    X, y, w, order = linear_sample(rng, number)
+    X, w = [[-1.0, *x] for x in X], [rng.choice([-1.0, 0.5]), *w]
+    eta, gamma = rng.choice([0.1, 0.05]), rng.choice([0.5, 2.0])
+    penalty = samples.in_turn(["l2", "l1"], number)
+    return X, y, w, order[:6], eta, gamma, penalty, samples.in_turn(LOSSES, number // 2)
 
 
 def _draw_classes(rng: Random, number: int) -> Values:
@@ -132,18 +112,8 @@ def _draw_classes(rng: Random, number: int) -> Values:
     return X, samples.classes(rng, size, count), W, order, rng.choice([0.1, 0.05])
 
 
-SOFTMAX_SGD_WEIGHTS = Task(
+@book_task(
     steps.softmax_sgd_weights,
-    _draw_classes,
-    summary="Take stochastic steps on the cross-entropy of many classes.",
-    formula=(
-        "for each i in order and all c at once: w_c := w_c − η (p_c − [y_i = c]) x_i / "
-        "ln 2, where p_c is proportional to exp⟨x_i, w_c⟩"
-    ),
-    equations=("3.3d",),
-    uses=("3.2", "3.3c"),
-    page="linear/many-classes",
-    returns="the new weights, of shape (n, C)",
     count=24,
     examples=[
         (([[1.0], [2.0]], [0, 1], [[0.0, 0.0]], [0], 1.0), [[0.72134752, -0.72134752]])
@@ -161,8 +131,16 @@ SOFTMAX_SGD_WEIGHTS = Task(
         )
     },
     valid=lambda eta: eta > 0,
-    ordinary=samples.off_grid,
 )
+def softmax_sgd_weights(rng: Random, number: int) -> Values:
+    """Take stochastic steps on the cross-entropy of many classes.
+
+    for each i in order and all c at once: w_c := w_c − η (p_c − [y_i = c]) x_i / ln 2,
+        where p_c is proportional to exp⟨x_i, w_c⟩
+    In the book: 3.3d with 3.2, 3.3c, page linear/many-classes.
+    Returns the new weights, of shape (n, C).
+    """
+    return _draw_classes(rng, number)
 
 
 def _one_best_rival(task: Task, arguments: Arguments) -> bool:
@@ -177,18 +155,8 @@ def _one_best_rival(task: Task, arguments: Arguments) -> bool:
     return bool(eta > 0)
 
 
-RIVAL_SGD_WEIGHTS = Task(
+@book_task(
     steps.rival_sgd_weights,
-    lambda rng, number: (*_draw_classes(rng, number), samples.in_turn(LOSSES, number)),
-    summary="Take stochastic steps on a loss of the many-class margin.",
-    formula=(
-        "for each i in order: M := ⟨x_i, w_{y_i}⟩ − ⟨x_i, w_r⟩ for the best other "
-        "class r; w_{y_i} := w_{y_i} − η L′(M) x_i; w_r := w_r + η L′(M) x_i"
-    ),
-    equations=("3.3b",),
-    uses=("3.2",),
-    page="linear/many-classes",
-    returns="the new weights, of shape (n, C)",
     count=36,
     examples=[
         (
@@ -204,5 +172,13 @@ RIVAL_SGD_WEIGHTS = Task(
     },
     conventions=LOSS_CONVENTIONS,
     valid=_one_best_rival,
-    ordinary=samples.off_grid,
 )
+def rival_sgd_weights(rng: Random, number: int) -> Values:
+    """Take stochastic steps on a loss of the many-class margin.
+
+    for each i in order: M := ⟨x_i, w_{y_i}⟩ − ⟨x_i, w_r⟩ for the best other class r;
+        w_{y_i} := w_{y_i} − η L′(M) x_i; w_r := w_r + η L′(M) x_i
+    In the book: 3.3b with 3.2, page linear/many-classes.
+    Returns the new weights, of shape (n, C).
+    """
+    return *_draw_classes(rng, number), samples.in_turn(LOSSES, number)

@@ -10,8 +10,8 @@ from mlbasics.core.arrays import Floats, Ints
 from mlbasics.oracle import samples
 from mlbasics.oracle.cases import draw_case
 from mlbasics.oracle.loops import Matrix, Vector, boosting
-from mlbasics.oracle.parameters import Parameter
 from mlbasics.oracle.task import Case, Task, Values
+from mlbasics.oracle.tasks.statement import book_task
 
 STUMP_MISTAKES = {
     "only the first feature is tried": {"range(len(X[0]))": "[0]"},
@@ -65,22 +65,6 @@ def can_be_split(X: Matrix) -> bool:
     return any(x != X[0] for x in X)
 
 
-def _draw(rng: Random, number: int) -> Values:
-    size = rng.randint(3, 4 + number // 4)
-    reach, step = samples.in_turn([(9, 1), (2, 1), (30, 0.25)], number)
-    X = samples.matrix(rng, size, rng.randint(1, 2 + number // 16), reach, step)
-    if number >= 60:  # more values than a few quantiles can tell apart
-        X = samples.matrix(rng, size := 60, rng.randint(1, 2), 30, 1 / 16)
-    r = samples.vector(rng, size, 9, 1 if number < 24 else 0.25)
-    if number % 6 == 5:  # uneven gaps, which a grid of thresholds steps over
-        X = [[v * 2.0 ** round(abs(v) / 2 - 8) for v in x] for x in X]
-    if number % 5 == 4:
-        X = [[1.0, *x] for x in X]
-    if number % 7 == 6:
-        r = [v + 20 for v in r]
-    return X, [v * samples.unit(number) ** 2 for v in r]
-
-
 def _is_a_best_split(
     answer: Floats, tolerance: float, trap: str, X: Matrix, r: Vector
 ) -> bool:
@@ -102,20 +86,8 @@ def _traps(task: Task, rng: Random) -> Iterator[Case]:
         yield task.case((X, [v + 2.0**30 for v in r]), trap)
 
 
-BEST_STUMP = Task(
+@book_task(
     boosting.best_stump,
-    _draw,
-    parameters={"r": Parameter(("ℓ",), "the targets")},
-    summary="Fit the tree with one split that has the least squared error.",
-    formula=(
-        "b = argmin Σ_i (b(x_i) − r_i)² over all b that take one value where x_j ≤ t "
-        "and another elsewhere"
-    ),
-    equations=("4.6",),
-    uses=("4.9a",),
-    page="boosting/gradient",
-    returns="b(x_i) for each object, of shape (ℓ,)",
-    freedom="any of several equally good splits",
     count=76,
     examples=[
         (([[0.0], [1.0], [2.0]], [1.0, 3.0, 8.0]), [2.0, 2.0, 8.0]),
@@ -138,6 +110,28 @@ BEST_STUMP = Task(
     ties=STUMP_TIES,
     valid=can_be_split,
     accepts=_is_a_best_split,
-    ordinary=samples.off_grid,
     traps=_traps,
 )
+def best_stump(rng: Random, number: int) -> Values:
+    """Fit the tree with one split that has the least squared error.
+
+    b = argmin Σ_i (b(x_i) − r_i)² over all b that take one value where x_j ≤ t and
+        another elsewhere
+    In the book: 4.6 with 4.9a, page boosting/gradient.
+    r (ℓ,): the targets
+    Returns b(x_i) for each object, of shape (ℓ,).
+    Also right: any of several equally good splits.
+    """
+    size = rng.randint(3, 4 + number // 4)
+    reach, step = samples.in_turn([(9, 1), (2, 1), (30, 0.25)], number)
+    X = samples.matrix(rng, size, rng.randint(1, 2 + number // 16), reach, step)
+    if number >= 60:  # more values than a few quantiles can tell apart
+        X = samples.matrix(rng, size := 60, rng.randint(1, 2), 30, 1 / 16)
+    r = samples.vector(rng, size, 9, 1 if number < 24 else 0.25)
+    if number % 6 == 5:  # uneven gaps, which a grid of thresholds steps over
+        X = [[v * 2.0 ** round(abs(v) / 2 - 8) for v in x] for x in X]
+    if number % 5 == 4:
+        X = [[1.0, *x] for x in X]
+    if number % 7 == 6:
+        r = [v + 20 for v in r]
+    return X, [v * samples.unit(number) ** 2 for v in r]
