@@ -22,7 +22,7 @@ from mlbasics.boosting.learners import (
 )
 from mlbasics.boosting.rotations import Rule
 from mlbasics.boosting.tree import Tree, check_limit, shares
-from mlbasics.core.arrays import Floats, Seed, Targets
+from mlbasics.core.arrays import Floats, Progress, Seed, Targets
 from mlbasics.core.estimator import Classifier, Estimator
 from mlbasics.core.losses import Loss
 from mlbasics.core.parameters import (
@@ -63,9 +63,7 @@ class Booster(Estimator):
     rotate_binary: bool = False
     random_state: Seed = 0
     line_search: LineSearch | None = field(default=None, kw_only=True)
-    progress: Callable[[Iterable[int]], Iterable[int]] | None = field(
-        default=None, kw_only=True
-    )
+    progress: Progress = field(default=None, kw_only=True)
 
     @classmethod
     def thesis(cls, n_estimators: int = 100, **changes: Any) -> Self:
@@ -181,9 +179,7 @@ class Booster(Estimator):
                     "The loss must give a finite gradient; this one reaches "
                     f"{np.abs(r).max()}."
                 )
-            with np.errstate():
-                np.setbufsize(512)  # or NumPy copies each broadcast column, slowly
-                return fit(X, r)
+            return fit(X, r)
 
         rounds = gradient_boosting.boost(
             X, y, f, self.loss_, checked_fit, search, nu, count
@@ -278,7 +274,7 @@ class Booster(Estimator):
             min_leaf = check_count("min_samples_leaf", self.min_samples_leaf)
         if self.projections is not None:
             check_count("projections", self.projections)
-        bins, quick_bins = min(256, max(64, 1024 // n, count // 512)), 64
+        bins, quick_bins = min(256, max(64, 1024 // n, count // 512)), 48 if count > 64 else 64
         bins = min(bins, max(12, count // 8, 4096 // n))  # few objects, many features
         if self.max_bins != "auto":
             bins = quick_bins = check_limit("max_bins", self.max_bins, count, least=2)

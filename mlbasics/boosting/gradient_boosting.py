@@ -130,9 +130,9 @@ def argmin(
         if high < 1e-12 * guess:  # the function has a kink at 0
             return 0.0
 
-        secant = alpha - (alpha - before) * np.divide(here, here - slope_before)
+        secant = alpha - (alpha - before) * (here / (here - slope_before or np.nan))
         if low >= (1 - tolerance) * high:
-            return float(min(secant if low <= secant <= high else alpha, bound))
+            return min(secant if low <= secant <= high else alpha, bound)
         before, slope_before = alpha, here
         least, most = max(low, alpha / 16), min(high, alpha * 16)
         if least <= secant <= most and (probe < 6 or probe % 2):  # else it is too slow

@@ -173,7 +173,7 @@ class Forest:
 
     def vote(self, X: Floats, weights: Floats) -> Floats:
         """Return the trees' weighted vote on the rows of `X`."""
-        f, step = [], 2048 // max(1, self.all.value[0].size // 4) + 1
+        f, step = [], max(64, 1024 // max(1, self.all.value[0].size // 4))
         for first in range(0, len(X), step):
             block = np.asfortranarray(X[first : first + step])
             if len(block) < 64:

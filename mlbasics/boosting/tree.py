@@ -16,7 +16,7 @@ from mlbasics.core.arrays import Bools, Floats, Ints
 from mlbasics.core.checks import as_numbers, check_features, check_targets
 from mlbasics.core.estimator import Regressor
 from mlbasics.core.parameters import check_count
-from mlbasics.fast.trees import bins, histograms
+from mlbasics.fast.trees import bins, counting, histograms
 
 LeftSums: TypeAlias = Callable[
     [Ints, Ints, Ints], Iterable[tuple[Ints, Floats, Floats, Floats, Floats]]
@@ -196,6 +196,7 @@ class Tree:
         return {"text/plain": str(self)}
 
 
+@counting.unbuffered()
 def grow_on_bins(
     binned: bins.Bins,
     r: Floats,

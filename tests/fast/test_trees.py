@@ -16,7 +16,7 @@ def test_a_repeated_value_weighs_as_much_as_one_stretch():
     # c = 4, so the gaps have q = 4/16, 5/16, …, and the stretches begin at
     # q = sin²(0°, 22.5°, 45°, 67.5°) = 0, 0.146, 0.5 and 0.854.
     counts = np.array([1000] + [1] * 12)
-    assert stretches(counts, 4).tolist() == [1] * 4 + [2] * 6 + [3] * 2
+    assert stretches(counts, 4).tolist() == [0, 4, 6, 2]
 
 
 @pytest.mark.equation("7.5")

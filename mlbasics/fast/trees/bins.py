@@ -14,6 +14,7 @@ from mlbasics.fast.trees.counting import (
     arrange,
     count_bits,
     pack,
+    unbuffered,
 )
 
 Gain: TypeAlias = Callable[[Floats, Floats, Floats, Floats], Floats]
@@ -44,15 +45,14 @@ class Bins(NamedTuple):
 
 
 def stretches(counts: Ints, B: int) -> Ints:
-    r"""Divide the gaps between a feature's sorted values among $B$ stretches.
+    r"""Count how many gaps between a feature's values fall in each of $B$ stretches.
 
     A value $v$ that occurs $\ell_v$ times weighs $w_v$: at most $c$, the weight of an
-    average stretch. A gap has the share $q$ of all the weight below it, and the arcsine
-    makes the stretches short in both tails.
+    average stretch. Stretch $s$ begins where the share $q_s$ of all the weight lies
+    below. The sine makes the stretches short in both tails.
 
-    $$ \begin{gathered} w_v = \min(\ell_v,\, c), \quad \sum_v w_v = B\, c \\
-    s = \Bigl\lfloor \frac{2 B}{\pi} \arcsin \sqrt{q} \Bigr\rfloor \end{gathered}
-    \tag{7.5} $$
+    $$ w_v = \min(\ell_v,\, c), \quad \sum_v w_v = B\, c, \quad
+    q_s = \sin^2 \frac{\pi s}{2 B} \tag{7.5} $$
 
     Source: not in the thesis.
     """
@@ -60,10 +60,10 @@ def stretches(counts: Ints, B: int) -> Ints:
     commonest = np.sort(counts)[::-1][:B]
     others = counts.sum() - np.cumsum(commonest) + commonest
     c = np.min(others / np.arange(B, 0, -1))
-    q = np.cumsum(np.minimum(counts, c))[:-1] / (B * c)
-    # This is the floor above, without an arcsine for each value.
-    firsts = np.searchsorted(q, np.sin(np.pi / 2 * np.arange(B) / B) ** 2)
-    return np.repeat(np.arange(B), np.diff(firsts, append=len(q)))
+    below = np.cumsum(counts if c >= commonest[0] else np.minimum(counts, c))[:-1]
+    q = np.sin(np.pi / 2 * np.arange(B + 1) / B) ** 2
+    firsts = below.searchsorted(q * B * c - 1e-6)  # a tie is not left to rounding
+    return firsts[1:] - firsts[:-1]
 
 
 def careful_bins(
@@ -129,7 +129,7 @@ def _best_gaps(sums: Packed, m_left: Ints, B: int, gain: Gain) -> Ints:
     m = np.concatenate([[0.0], m_left, [sums.shape[1]]])
     S = np.zeros((len(sums), len(m)))
     S[:, 1:-1], S[:, -1] = sums.take(m_left - 1, axis=1), sums[:, -1]
-    sizes = np.bincount(stretches(_between(m_left, sums.shape[1]), B))
+    sizes = stretches(_between(m_left, sums.shape[1]), B)
     sizes = sizes[sizes > 0]
     firsts = np.cumsum(sizes) - sizes
     low = np.append(0, firsts[:-1])
@@ -152,6 +152,7 @@ def midpoints(low: Floats, high: Floats) -> Floats:
     return np.where(middle < high, middle, low)
 
 
+@unbuffered()
 def quick_bins(
     X: Floats, max_bins: int, turn: int, runs: int = 1, beside: Bins | None = None
 ) -> Bins:
@@ -177,7 +178,7 @@ def quick_bins(
     codes, starts = codes.reshape(n, -1), first + size * np.arange(n)
     codes += starts.astype(codes.dtype)[:, None]
     edges = edges.reshape(n, runs, size).swapaxes(0, 1).reshape(runs, -1)
-    feature, layout = np.arange(n).repeat(size), Layout(codes[..., None])
+    feature, layout = np.arange(n).repeat(size), Layout(codes)
     if beside is None:
         return Bins(codes, edges, feature, starts, [layout])
     return Bins(
@@ -216,7 +217,7 @@ def _by_arithmetic(rows: Floats, codes: Codes, size: int, phase: float) -> Float
     least, most = squash(ends, centre, width).T[..., None]
     scale = (size - 1) / (most - least + 1e-6)
     shift = phase - least * scale
-    step = max(1, 2 * BLOCK // rows.shape[1])
+    step = max(1, BLOCK // rows.shape[1])
     for first in range(0, len(rows), step):
         block = slice(first, first + step)
         u = squash(rows[block], centre[block], width[block])

@@ -1,5 +1,7 @@
 """Fill histograms with as few additions as can be."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,7 +14,7 @@ Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
 Packed: TypeAlias = NDArray[np.int64]
 """Whole numbers that each hold a sum of targets and, in the low bits, a count."""
 
-BLOCK = 1 << 14
+BLOCK = 1 << 15
 """Work on about this many numbers at a time: they stay in the processor's cache."""
 
 
@@ -43,12 +45,19 @@ def count_bits(count: int) -> int:
     return max(9, count.bit_length())
 
 
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """Keep NumPy from copying a broadcast column into a buffer, at half the speed."""
+    with np.errstate():
+        np.setbufsize(512)
+        yield
+
+
 class Layout(NamedTuple):
     """The cells that each object adds its target to, and how they make up the bins.
 
     Attributes:
-        cells: Of shape (groups, strips, width). NumPy fetches a short row of cells as
-            quickly as a single one.
+        cells: A table whose every column, or strip, belongs to one object.
         owners: The object that each strip describes, unless each object has one strip.
         skipped: The bins that `cells` leaves out, one for each feature, if any.
         joint: If a cell is a combination of several features' bins: the cells in each
@@ -73,14 +82,8 @@ def arrange(codes: Codes, sizes: Ints) -> Layout:
     if sparse := _sparse(codes, most=len(groups)):
         return sparse
     if len(groups) > 0.75 * len(codes):
-        return Layout(_in_rows(codes))
+        return Layout(codes)
     return _joint(codes, sizes, groups)
-
-
-def _in_rows(cells: Codes) -> Codes:
-    """Turn the shape (n, strips) into (n / width, strips, width)."""
-    width = next(w for w in (4, 5, 3, 2, 1) if len(cells) % w == 0)
-    return np.ascontiguousarray(cells.reshape(-1, width, cells.shape[1]).swapaxes(1, 2))
 
 
 def _joint(codes: Codes, sizes: Ints, groups: list[list[int]]) -> Layout:
@@ -96,7 +99,7 @@ def _joint(codes: Codes, sizes: Ints, groups: list[list[int]]) -> Layout:
     order = np.concatenate(bins).argsort(kind="stable")
     firsts = np.concatenate(bins)[order].searchsorted(np.arange(sizes.sum()))
     table = np.array(cells, dtype=np.min_scalar_type(total))
-    return Layout(_in_rows(table), joint=(np.concatenate(members)[order], firsts))
+    return Layout(table, joint=(np.concatenate(members)[order], firsts))
 
 
 def _sparse(codes: Codes, most: int) -> Layout | None:
@@ -125,7 +128,7 @@ def _sparse(codes: Codes, most: int) -> Layout | None:
     filled = left - (strips_each * length - sizes)[owners]
     strips = np.full((len(owners), length), skipped[-1], dtype=codes.dtype)
     strips[np.arange(length) < filled[:, None]] = codes.T[kept.T]
-    return Layout(_in_rows(strips.T), owners, skipped)
+    return Layout(np.ascontiguousarray(strips.T), owners, skipped)
 
 
 def add_up(table: Packed, layout: Layout, packed: Packed, slot: Ints) -> None:
@@ -140,31 +143,24 @@ def add_up(table: Packed, layout: Layout, packed: Packed, slot: Ints) -> None:
     cells, owners, _, joint = layout
     sums = table
     if joint is not None:
-        sums = np.zeros((*table.shape[:2], joint[0].max() + 1), np.int64)
+        sums = np.zeros((*table.shape[:2], joint[0][-1] + 1), np.int64)
     slot = slot if owners is None else slot.take(owners)
     (chosen,) = (slot >= 0).nonzero()
-    everyone, (groups, _, width) = len(chosen) == len(slot), cells.shape
-    objects = chosen if owners is None else owners.take(chosen)
+    everyone, flat = len(chosen) == len(slot), sums.reshape(len(sums), -1)
+    offset = slot.take(chosen) * sums.shape[2] if sums.shape[1] > 1 else None
     if not everyone or owners is not None:
-        packed = packed.take(objects, axis=1)
-    offset = None
-    if sums.shape[1] > 1:
-        offset = (slot.take(chosen) * sums.shape[2]).repeat(width)
+        packed = packed.take(chosen if owners is None else owners.take(chosen), axis=1)
 
-    # add.at is fast only on flat arrays, so a few groups go end to end.
-    step = min(groups, max(1, BLOCK // (len(chosen) * width + 1)))
-    values = packed.repeat(width, axis=1) if width > 1 else packed
-    values = np.concatenate([values] * step, axis=1) if step > 1 else values
-    flat = sums.reshape(len(sums), -1)
-    for first in range(0, groups, step):
+    # add.at is fast only on flat arrays, so a few rows of cells go end to end.
+    step = min(len(cells), max(1, 2 * BLOCK // (len(chosen) + 1)))
+    values = packed[:, None].repeat(step, axis=1).reshape(len(packed), -1)
+    for first in range(0, len(cells), step):
         block = cells[first : first + step]
-        block = block if everyone else block.take(chosen, axis=1)
-        places = block.reshape(len(block), -1).astype(np.intp)
+        places = (block if everyone else block.take(chosen, axis=1)).astype(np.intp)
         if offset is not None:
             places += offset
-        places = places.ravel()
         for output in range(len(flat)):
-            np.add.at(flat[output], places, values[output, : len(places)])
+            np.add.at(flat[output], places.ravel(), values[output, : places.size])
     if joint is not None:
         members, firsts = joint
         table[..., : len(firsts)] = np.add.reduceat(sums.take(members, 2), firsts, 2)

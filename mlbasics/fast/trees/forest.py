@@ -7,6 +7,7 @@ question is asked once, and a set of objects is a row of bits.
 import numpy as np
 
 from mlbasics.core.arrays import Floats, Ints
+from mlbasics.fast.trees.counting import unbuffered
 
 MOST_LEVELS = 6
 """Each level doubles the work, so deeper ones are better walked object by object."""
@@ -41,6 +42,7 @@ class TopLevels:
         self.features, firsts = np.unique(distinct // len(values), return_index=True)
         self.thresholds = np.split(values[distinct % len(values), None], firsts[1:])
 
+    @unbuffered()
     def nodes(self, X: Floats) -> Ints:
         """Return each object's node below these levels, of shape (trees, m)."""
         above = np.concatenate(
