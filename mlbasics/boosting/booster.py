@@ -1,7 +1,7 @@
 """What both boosting estimators share: parameters in, `boost` run, its terms kept."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
@@ -63,7 +63,7 @@ class Booster(Estimator):
     rotate_binary: bool = False
     random_state: Seed = 0
     line_search: LineSearch | None = field(default=None, kw_only=True)
-    progress: Progress = field(default=None, kw_only=True)
+    progress: Progress | None = field(default=None, kw_only=True)
 
     @classmethod
     def thesis(cls, n_estimators: int = 100, **changes: Any) -> Self:
@@ -274,7 +274,10 @@ class Booster(Estimator):
             min_leaf = check_count("min_samples_leaf", self.min_samples_leaf)
         if self.projections is not None:
             check_count("projections", self.projections)
-        bins, quick_bins = min(256, max(64, 1024 // n, count // 512)), 48 if count > 64 else 64
+        bins, quick_bins = (
+            min(256, max(64, 1024 // n, count // 512)),
+            48 if count > 64 else 64,
+        )
         bins = min(bins, max(12, count // 8, 4096 // n))  # few objects, many features
         if self.max_bins != "auto":
             bins = quick_bins = check_limit("max_bins", self.max_bins, count, least=2)

@@ -282,8 +282,8 @@ class RegressionTree(Regressor):
             return repr(self)
         return f"{self!r}\n{self.tree_.rules(getattr(self, 'feature_names_in_', ()))}"
 
-    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        return {"text/plain": str(self)}
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -169,6 +171,9 @@ def test_a_tree_shows_its_rules():
         "    age ≤ 3.5 → 20",
         "    age > 3.5 → 20.5",
     ]
-    assert tree._repr_mimebundle_(include=None) == {"text/plain": str(tree)}
+    shown = []
+    tree._repr_pretty_(SimpleNamespace(text=shown.append), False)
+    assert shown == [str(tree)]
+    assert tree.tree_._repr_mimebundle_()["text/plain"].startswith("x[0] ≤ 2.5 → 1")
     assert str(tree.fit([[0], [1]], [[1, 2], [3, 4]]).tree_).endswith("0.5 → 3, 4")
     assert str(tree.fit([[0], [1]], [7, 7]).tree_) == "always → 7"
