@@ -214,17 +214,22 @@ def _by_arithmetic(rows: Floats, codes: Codes, size: int, phase: float) -> Float
     spread = upper - lower > 1e-9 * np.abs(centre)
     width = np.where(spread, upper - lower, (ends[:, 1:] - ends[:, :1]) / 16 + 1e-300)
 
+    # Equal steps of u are gathered into bins, fewer of them towards both ends.
+    steps, t = 32 * size, (np.arange(size - 1) + phase) / (size - 1)
+    cuts = np.ceil((steps - 1) * (t - np.sin(2 * np.pi * t) / 8))
+    bin_of_step = cuts.searchsorted(np.arange(steps), "right").astype(codes.dtype)
+
     least, most = squash(ends, centre, width).T[..., None]
-    scale = (size - 1) / (most - least + 1e-6)
-    shift = phase - least * scale
-    step = max(1, BLOCK // rows.shape[1])
-    for first in range(0, len(rows), step):
-        block = slice(first, first + step)
+    scale = (steps - 1) / (most - least + 1e-6)
+    shift = GOLDEN - least * scale  # irrational, to keep edges off evenly spaced values
+    together = max(1, BLOCK // rows.shape[1])
+    for first in range(0, len(rows), together):
+        block = slice(first, first + together)
         u = squash(rows[block], centre[block], width[block])
         u *= scale[block]
         u += shift[block]
-        codes[block] = u
-    u = (np.arange(1, size) - shift) / scale
+        bin_of_step.take(u.astype(np.intp), out=codes[block], mode="clip")
+    u = (cuts - shift) / scale
     edges: Floats = centre + width * u / (1 - np.abs(u))
     return edges
 
