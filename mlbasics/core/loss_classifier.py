@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.core.arrays import Floats, Ints, Targets
+from mlbasics.core.arrays import Floats, Ints, Labels, Targets
 from mlbasics.core.estimator import Classifier
 from mlbasics.core.losses import CrossEntropy, Loss, OneVsRest, RivalMargin, TwoClass
 from mlbasics.core.margin_losses import MARGIN_LOSSES, Logistic, MarginLoss
@@ -63,6 +63,11 @@ class LossClassifier(Classifier):
     def class_scores(self, X: ArrayLike) -> Floats:
         """Return f for each class; with two classes the first has the score 0."""
         return scores_by_class(self.decision_function(X))
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """Return each object's best class; equal scores go to the lowest class."""
+        f = self.decision_function(X)
+        return self.classes_.take(f > 0 if f.ndim == 1 else f.argmax(axis=1))
 
     @property
     def predict_proba(self) -> Callable[[ArrayLike], Floats]:

@@ -64,7 +64,7 @@ class SGDClassifier(LossClassifier):
             weights.
         penalty_weight: γ of [@3.6], or `"cv"` to choose it by 5-fold cross-validation.
         learning_rate: η of [@3.7], or `"auto"`. Under SVRG it is the first epoch's.
-        smoothing: λ of [@3.9], or `"auto"` for 1/√T, where an epoch has T steps.
+        smoothing: λ of [@3.9], or `"auto"` for a Q that remembers 4√ℓ objects.
         order: `"random"` [@3.11a], `"classes"` [@3.11b], `"loss"` [@3.11c], or your
             own function.
         init: `"zeros"` [@3.12a], `"uniform"` [@3.12b], or your own function.
@@ -220,8 +220,8 @@ class SGDClassifier(LossClassifier):
         """Run `descend` from `w` with the chosen parts, and keep its history."""
         X, y, loss, history = objective.X, objective.y, objective.loss, self.history_
         order, size = resolve("order", self.order, ORDERS), self._batch_size(len(X))
-        auto = self.smoothing == "auto"
-        lam = math.sqrt(size / len(X)) if auto else self.smoothing
+        auto = min(size / (4 * math.sqrt(len(X))), 1)
+        lam = auto if self.smoothing == "auto" else self.smoothing
         lam = check_number("smoothing", lam, most=1)
         schedule = self._schedule(objective, w, size)
         first_eta = eta = schedule.eta
