@@ -95,6 +95,7 @@ def _traits(arguments: Arguments) -> Iterator[tuple[Any, ...]]:
         facts = {
             "positive": a.min() > 0,
             "not negative": a.min() >= 0,
+            "above 1": a.min() > 1,
             "below 1": a.max() < 1,
             "varied": len(values) > 1,
             "no gaps": np.array_equal(values, range(len(values))),
@@ -105,4 +106,5 @@ def _traits(arguments: Arguments) -> Iterator[tuple[Any, ...]]:
             "distinct rows": a.ndim and len(np.unique(a, axis=0)) == len(a),
             "no constant column": a.ndim == 2 and np.all(a.min(0) < a.max(0)),
         }
+        yield name, "columns", a.shape[1] if a.ndim == 2 else None
         yield from ((name, fact) for fact, holds in facts.items() if holds)

@@ -7,10 +7,13 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
+from mlbasics.oracle.answers import show
 from mlbasics.oracle.cases import cases
 from mlbasics.oracle.course import builtin
 from mlbasics.oracle.parameters import Parameter
-from mlbasics.oracle.task import BOOK, Convention, Task
+from mlbasics.oracle.task import BOOK, Case, Convention, Task, matches
 from mlbasics.oracle.teacher import Rule
 from mlbasics.oracle.variants import Function, sources
 
@@ -38,14 +41,14 @@ def _freeze(task: Task) -> dict[str, Any]:
     if not isinstance(task.accepts, Rule):
         convention = (task.follows or [BOOK]) if task.strict else []
         return entry | task.parts | dict(task.limits) | {"convention": convention}
-    drawn = cases(task, STREAM, False)
+    drawn = [_shortened(task, case) for case in cases(task, STREAM, False)]
     inputs = [list(case.arguments.values()) for case in drawn]
 
     def answers(function: Any) -> list[Any]:
         results = []
         for values in inputs:
             try:
-                results.append(function(*values))
+                results.append(_digits(function(*values)))
             except ValueError:
                 results.append(None)
         return results
@@ -61,6 +64,25 @@ def _freeze(task: Task) -> dict[str, Any]:
         "accepts": _rule_source(task, task.accepts.accepts),
         "tolerance": task.accepts.tolerance,
     }
+
+
+def _shortened(task: Task, case: Case) -> Case:
+    """Round the arrays to three decimals, to read and to send, if little changes."""
+    arguments = case.arguments | {
+        name: np.round(value, 3).tolist()
+        for name, value in case.arguments.items()
+        if isinstance(value, list) and np.array(value).dtype.kind == "f"
+    }
+    short = task.typical and task.typical(arguments) and task.restate(case, **arguments)
+    if short and show(short.expected).count(",") == show(case.expected).count(","):
+        return short if matches(short.expected, case.expected, 0.05) else case
+    return case
+
+
+def _digits(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [*map(_digits, value)]
+    return float(f"{value:.9g}")
 
 
 def _rule_source(task: Task, rule: Function | None) -> list[str]:

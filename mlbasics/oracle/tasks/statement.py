@@ -44,6 +44,7 @@ def book_task(
             else:
                 name, *axes = re.findall(r"\w+", head)
                 parameters[name] = Parameter(tuple(axes), rest)
-        return kind(loop, draw, **said | fields | {"parameters": parameters})
+        said |= fields | {"parameters": parameters}
+        return kind(loop, draw, **said)
 
     return make
