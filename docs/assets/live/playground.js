@@ -144,12 +144,12 @@ class Playground {
     const sliding = typeof start === "number";
     const element = html(
       sliding
-        ? `<label><span>${label} = <output></output></span><input type="range" max="${values.length - 1}"></label>`
+        ? `<label><span>${label} = <b></b></span><input type="range" max="${values.length - 1}"></label>`
         : `<label><span>${label}</span><select>${values.map((v, i) => `<option value="${i}">${v}`).join("")}</select></label>`,
     );
     const input = element.lastElementChild;
     const tell = () => {
-      if (sliding) input.ariaValueText = element.querySelector("output").value = this.settings[name];
+      if (sliding) input.ariaValueText = element.querySelector("b").textContent = this.settings[name];
     };
     input.ariaLabel = label;
     input.value = values.indexOf(this.settings[name]);
