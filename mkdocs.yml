@@ -150,8 +150,7 @@ nav:
       - manual/api/metric.md
       - manual/api/linear.md
       - manual/api/boosting.md
-      - manual/api/search.md
-      - manual/api/trees.md
+      - manual/api/fast.md
       - manual/api/data.md
       - manual/api/studies.md
       - manual/api/plots.md

@@ -275,7 +275,7 @@ METHODS = {
     "boosting": {
         "Boosting": Method(
             boosting,
-            ["4.8", "4.5", "4.6", "4.7", "4.9a"],
+            ["4.8", "4.5", "4.6", "4.7", "4.9a", "7.7"],
             [
                 Control("max_depth", "Depth", [1, 2, 3, 4], 2),
                 Control("learning_rate", "Shrinkage ν", [0.03, 0.1, 0.3, 0.5, 1], 0.3),
