@@ -20,7 +20,7 @@ MOST_AXES = 32
 """A round offers half as many axes as there are features, and at most this many."""
 
 
-def linear_fit(A: Floats, t: Floats, lam: float = 0.05) -> Floats:
+def linear_fit(A: Floats, t: Floats, lam: float = 0.01) -> Floats:
     r"""Fit `t` (s,) by ridge regression on the centred features `A` (s, k).
 
     The penalty is in units of the features' mean variance. Stacks are solved at once.
@@ -33,7 +33,8 @@ def linear_fit(A: Floats, t: Floats, lam: float = 0.05) -> Floats:
     C, k = A.mT @ A, A.shape[-1]
     c = np.linalg.trace(C)[..., None, None] / k
     ridge = lam * np.where(c > 0, c, 1) * np.eye(k)
-    return np.linalg.solve(C + ridge, A.mT @ t[..., None])[..., 0]
+    w: Floats = np.linalg.solve(C + ridge, A.mT @ t[..., None])[..., 0]
+    return w
 
 
 def chosen_axes(Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:

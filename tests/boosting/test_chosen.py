@@ -27,7 +27,7 @@ def test_each_fit_of_a_stack_is_ridge_regression():
         rng.normal(size=(3, 60)),
     )
     expected = [
-        Ridge(0.05 * np.sum(X**2) / 4, fit_intercept=False).fit(X, y).coef_
+        Ridge(0.01 * np.sum(X**2) / 4, fit_intercept=False).fit(X, y).coef_
         for X, y in zip(A, t, strict=True)
     ]
     assert linear_fit(A, t) == pytest.approx(np.array(expected))

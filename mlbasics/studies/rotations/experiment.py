@@ -82,9 +82,8 @@ def _run_on(
             keep(futures[future], future.result())
     except BrokenExecutor as error:
         raise ChildProcessError(
-            "A worker has died. If memory ran out, run again with fewer workers. If it "
-            "could not start, see that the script is a file and opens the pool under "
-            '`if __name__ == "__main__":`.'
+            "A worker has died: it was killed, or ran out of memory. Run again, with "
+            "fewer workers if memory is short."
         ) from error
     except BaseException:
         for future in futures:

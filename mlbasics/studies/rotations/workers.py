@@ -1,16 +1,12 @@
 """Worker processes that use one thread each, and never outlive their parent."""
 
-import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
-from multiprocessing.connection import Connection, wait
 from typing import Any
-
-import cloudpickle
 
 from mlbasics.core.parameters import check_count
 
@@ -23,63 +19,37 @@ ONE_THREAD = {
 }
 
 
-class _Pool(ProcessPoolExecutor):
-    """Sends functions by value: a worker cannot import those of a notebook."""
-
-    def submit(
-        self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any
-    ) -> Future[Any]:
-        return super().submit(_call, cloudpickle.dumps((fn, args, kwargs)))
-
-
-def _call(task: bytes) -> Any:
-    fn, args, kwargs = cloudpickle.loads(task)
-    return fn(*args, **kwargs)
-
-
 @contextmanager
 def worker_pool(workers: int | None = None) -> Iterator[Executor]:
     """Give an executor with this many processes; by default, one for each core.
 
-    The workers import the main module afresh, so a script must open the pool under
-    `if __name__ == "__main__":`. An error or Ctrl-C ends them, even in mid-task.
+    It takes functions from a notebook too. An error or Ctrl-C ends the workers, even in
+    mid-task.
     """
+    from loky import ProcessPoolExecutor  # a browser has no processes to import it for
+    from loky.backend import get_context
+
     if workers is not None:
         check_count("workers", workers)
-    # BLAS reads its variables on loading, which a forked worker would not do again.
-    context = multiprocessing.get_context("spawn")
-    theirs, ours = context.Pipe(duplex=False)
-    with _environment(ONE_THREAD), theirs, ours:
-        pool = _Pool(workers, context, _follow_parent, (theirs,))
+    theirs, ours = get_context().Pipe(duplex=False)
+    with theirs, ours:
+        pool = ProcessPoolExecutor(
+            workers, initializer=_follow_parent, initargs=(theirs,), env=ONE_THREAD
+        )
         try:
             yield pool
-            pool.shutdown()
         except BaseException:
-            # The pool must drop the waiting tasks before it finds its workers gone.
-            ending = threading.Timer(0.2, ours.close)
-            ending.start()
-            pool.shutdown(cancel_futures=True)
-            ending.join()
+            ours.close()
             raise
+        finally:
+            pool.shutdown()
 
 
-@contextmanager
-def _environment(changes: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in changes if name in os.environ}
-    os.environ.update(changes)
-    try:
-        yield
-    finally:
-        for name in changes:
-            del os.environ[name]
-        os.environ.update(before)
-
-
-def _follow_parent(lifeline: Connection) -> None:
+def _follow_parent(lifeline: Any) -> None:
     """Leave Ctrl-C to the parent, and exit once it closes the pipe or is killed."""
 
     def watch() -> None:
-        wait([lifeline])
+        lifeline.poll(None)
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
