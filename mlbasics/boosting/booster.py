@@ -130,7 +130,8 @@ class Booster(Estimator):
 
         terms, alphas, train_risk, held_risk = [], [], [], []
         kept = 0  # all rounds so far; with patience, those up to the least risk
-        rounds = self._boost(X, y, f, fit, self._search(f, y), learner)
+        search = self._search(f, y, gradient_boosting.argmin)
+        rounds = self._boost(X, y, f, fit, search, learner)
         for done, (term, alpha, f) in enumerate(rounds, start=1):
             terms.append(term)
             alphas.append(alpha)
@@ -188,10 +189,13 @@ class Booster(Estimator):
         for _, (term, alpha, learner.f) in zip(shown, rounds, strict=False):
             yield term, alpha, learner.f
 
-    def _search(self, f: Floats, y: Targets) -> LineSearch:
-        """Return the line search of one run, with its bound."""
+    def _search(
+        self, f: Floats, y: Targets, argmin: Callable[..., Any], axis: int | None = None
+    ) -> LineSearch:
+        """Return the line search with its bound; with `axis=0`, one for each column."""
         # Newton and median leaves hold a whole step already; α can only shorten it.
-        guess, bound = self._alpha_scale(f, y) if self._leaves() == "mean" else (1, 1)
+        whole = self._leaves() != "mean"
+        first_guess, bound = (1.0, 1.0) if whole else self._alpha_scale(f, y)
         if self.max_alpha == np.inf:
             bound = np.inf
         elif self.max_alpha != "auto":
@@ -206,21 +210,25 @@ class Booster(Estimator):
         # A classifier's scores are small numbers. Where the tolerance allows float32,
         # an exponential takes a quarter of the time.
         rough = isinstance(self, Classifier) and tolerance >= 1e-3 and f.size > 300
-        least_guess = guess / 100
+        guess, least_guess = first_guess, first_guess / 100
 
-        def search(loss: Loss, *arrays: Any) -> float:
+        def minimise(slope: Any, at_zero: Any, bound: float) -> Any:
             nonlocal guess
+            alpha = argmin(slope, at_zero, bound, tolerance, guess)
+            # The next search begins where this one has ended.
+            guess = np.maximum(alpha, least_guess).tolist()
+            return alpha
+
+        def search(loss: Loss, *arrays: Any) -> Any:
             if self.line_search is not None:
                 alpha = self.line_search(loss, *arrays)
                 return min(check_number("line_search's α", alpha, zero=True), bound)
             f, b, y, g = (
                 a.astype("f") if rough and a.dtype == float else a for a in arrays
             )
-            alpha = gradient_boosting.line_search(
-                loss, f, b, y, g, bound, tolerance, guess
+            return gradient_boosting.line_search(
+                loss, f, b, y, g, bound, minimise, axis
             )
-            guess = max(alpha, least_guess)  # the next search begins where this ended
-            return float(alpha)
 
         return search
 

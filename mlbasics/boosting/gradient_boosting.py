@@ -76,34 +76,6 @@ def base_algorithm(fit: Fit, X: Floats, g: Floats) -> tuple[Any, Floats]:
     return fit(X, r)
 
 
-def line_search(
-    loss: Loss,
-    f: Floats,
-    b: Floats,
-    y: Targets,
-    g: Floats,
-    bound: float = np.inf,
-    tolerance: float = 1e-10,
-    guess: float = 1.0,
-) -> float:
-    r"""Find how far to go from the scores `f`, where the gradient is `g`, along `b`.
-
-    If $b$ separates the sample, the loss falls for ever, so we add a bound $A$.
-
-    $$ \alpha_k = \operatorname*{argmin}_{0 \le \alpha \le A}
-    \sum_{i=1}^{\ell} L\bigl(f_i + \alpha\, b_k(x_i),\, y_i\bigr) \tag{4.7} $$
-
-    Source: thesis §4.2.
-    """
-    direction = b / (np.abs(b).max() or 1)  # keeps the products in range
-
-    def slope(alpha: float) -> float:
-        """Differentiate the sum by α: Σ L′(f + αb, y) · b."""
-        return float((gradient(loss, f + alpha * b, y) * direction).sum())
-
-    return argmin(slope, float((g * direction).sum()), bound, tolerance, guess)
-
-
 @np.errstate(all="ignore")
 def argmin(
     slope: Callable[[float], float],
@@ -119,11 +91,11 @@ def argmin(
     """
     if not at_zero < 0:
         return 0.0
-    bound = min(bound, 1e300)
+    at_zero, bound = float(at_zero), min(bound, 1e300)
     low, high, alpha = 0.0, np.inf, min(guess, bound)
     before, slope_before = 0.0, at_zero
     for probe in range(100):
-        here = slope(alpha)  # if it has overflowed, it counts as positive
+        here = float(slope(alpha))  # if it has overflowed, it counts as positive
         low, high = (alpha, high) if here < 0 else (low, alpha)
         if low == bound or abs(here) <= -1e-16 * at_zero:
             return alpha
@@ -142,6 +114,36 @@ def argmin(
         else:
             alpha = min((low + high) / 2, most, bound)
     return float(alpha)
+
+
+def line_search(
+    loss: Loss,
+    f: Floats,
+    b: Floats,
+    y: Targets,
+    g: Floats,
+    bound: float = np.inf,
+    minimise: Callable[..., Any] = argmin,
+    axis: int | None = None,
+) -> Any:
+    r"""Find how far to go from the scores `f`, where the gradient is `g`, along `b`.
+
+    If $b$ separates the sample, the loss falls for ever, so we add a bound $A$.
+    With `axis=0`, each column is a separate run of boosting and has an α of its own.
+
+    $$ \alpha_k = \operatorname*{argmin}_{0 \le \alpha \le A}
+    \sum_{i=1}^{\ell} L\bigl(f_i + \alpha\, b_k(x_i),\, y_i\bigr) \tag{4.7} $$
+
+    Source: thesis §4.2.
+    """
+    size = np.abs(b).max(axis)
+    direction = b / np.where(size > 0, size, 1)  # keeps the products in range
+
+    def slope(alpha: Any) -> Any:
+        """Differentiate the sum by α: Σ L′(f + αb, y) · b, up to a positive factor."""
+        return (gradient(loss, f + alpha * b, y) * direction).sum(axis)
+
+    return minimise(slope, (g * direction).sum(axis), bound)
 
 
 def best_constant(loss: Loss, y: Targets, shape: tuple[int, ...]) -> Floats:

@@ -4,13 +4,13 @@ Each restart has a copy of the sample, and the copies lie end to end. To `boost`
 are one long sample, and to `grow` several roots, so most NumPy calls serve them all.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.boosting import composition, rotations
+from mlbasics.boosting import composition, gradient_boosting, rotations
 from mlbasics.boosting.estimators import GradientBoostingClassifier
 from mlbasics.boosting.learners import side_by_side
 from mlbasics.boosting.tree import Tree
@@ -32,8 +32,8 @@ def restart_accuracies(
     Each restart gives what `model` would with that seed as its `random_state`.
 
     Args:
-        model: The settings; it is left as it is. Several seeds need a rotation rule
-            and the built-in trees.
+        model: The settings; it is left as it is. Several seeds need a rotation rule, a
+            margin loss, and the built-in trees and line search.
         X: The training objects.
         y: Their classes, of which there must be two.
         held_out: Samples (X, y) to measure on, such as a validation and a test sample.
@@ -79,17 +79,18 @@ def _together(
 ) -> Iterator[Floats]:
     """Yield after each round the scores of the objects `U`, a row for each restart."""
     rule, rngs, runs = model._rotation(X), list(map(generator, seeds)), len(seeds)
-    if rule is None or model.base_learner is not None:
+    built_in = model.line_search is None and model.loss_ is not model.loss
+    if rule is None or model.base_learner is not None or not built_in:
         raise ValueError(
-            "Several restarts at once need a rotation and the built-in trees; with "
-            "other settings, pass one seed at a time."
+            "Several restarts at once need a rotation, a margin loss, and the built-in "
+            "trees and line search; with other settings, pass one seed at a time."
         )
     f, y = np.full(runs * len(X), start), np.tile(y, runs)
     learner = model._learner(f, y, rngs)
     (Z, fixed), (held_Z, held_fixed) = model._parts(X), model._parts(U)
     held_fixed, roots = np.tile(held_fixed.T, runs).T, np.arange(runs).repeat(len(U))
     parts = [slice(k * len(X), (k + 1) * len(X)) for k in range(runs)]
-    searches = [(model._search(f[i], y[i]), i) for i in parts]
+    by_columns = model._search(f[parts[0]], y[parts[0]], _argmin_each, axis=0)
 
     def all_axes(Z: Floats, g: Floats, _: object) -> Floats:
         """Return every restart's first axis, then every second one, and so on."""
@@ -107,9 +108,9 @@ def _together(
     def fit(turned: Floats, r: Floats) -> tuple[Any, Floats]:
         return learner.fit_beside(fixed, end_to_end(turned), r)
 
-    def search(loss: Loss, f: Floats, b: Floats, y: Floats, g: Floats) -> Floats:
-        alphas = [one(loss, f[i], b[i], y[i], g[i]) for one, i in searches]
-        return np.repeat(alphas, len(X))
+    def search(loss: Loss, *arrays: Floats) -> Floats:
+        alphas = by_columns(loss, *(a.reshape(runs, -1).T for a in arrays))
+        return np.broadcast_to(alphas, runs).repeat(len(X))
 
     def answers(trees: Tree, turned: Floats) -> Floats:
         seen = side_by_side(end_to_end(turned), held_fixed)
@@ -120,3 +121,33 @@ def _together(
         b = rotations.rotated_answers(answers, term, held_Z)
         scores = scores + model.learning_rate * alpha[:: len(X), None] * b
         yield scores
+
+
+def _argmin_each(
+    slope: Callable[[Floats], Floats],
+    at_zero: Floats,
+    bound: float,
+    tolerance: float,
+    guess: Any,
+) -> Floats:
+    """Run `argmin` for each restart, with one call of `slope` for a probe of them all.
+
+    A search that asks for a slope not yet known ends in a KeyError that names its α,
+    and is run again once that slope is in its table.
+    """
+    guesses = np.broadcast_to(guess, len(at_zero)).tolist()
+    alphas = [min(first, bound) for first in guesses]
+    pending: dict[int, dict[float, float]] = {k: {} for k in range(len(alphas))}
+    while pending:
+        with np.errstate(all="ignore"):
+            slopes = slope(np.array(alphas, dtype=at_zero.dtype)).tolist()
+        for k, known in list(pending.items()):
+            known[alphas[k]] = slopes[k]
+            try:
+                alphas[k] = gradient_boosting.argmin(
+                    known.__getitem__, at_zero[k], bound, tolerance, guesses[k]
+                )
+                del pending[k]
+            except KeyError as wanted:
+                (alphas[k],) = wanted.args
+    return np.array(alphas)

@@ -44,7 +44,7 @@ def base_algorithm(fit, X, g):
     return fit(X, -np.sign(g))
 
 
-def line_search(loss, f, b, y, g, bound=0, tolerance=0, guess=0):
+def line_search(loss, f, b, y, g, bound=0, minimise=None, axis=None):
     return 0.5
 
 

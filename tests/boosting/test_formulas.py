@@ -1,3 +1,4 @@
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,6 +19,7 @@ from mlbasics.boosting.estimators import (
     GradientBoostingRegressor,
 )
 from mlbasics.boosting.gradient_boosting import (
+    argmin,
     best_constant,
     boost,
     gradient,
@@ -46,8 +48,9 @@ CONCAVE = SimpleNamespace(
 EXACT = {"start": "zero", "max_alpha": np.inf, "tolerance": 1e-10}
 
 
-def search(loss, f, b, y, **settings):
-    return line_search(loss, f, b, y, loss.gradient(f, y), **settings)
+def search(loss, f, b, y, bound=np.inf, **settings):
+    g = loss.gradient(f, y)
+    return line_search(loss, f, b, y, g, bound, partial(argmin, **settings))
 
 
 def loop_alpha(derivative, f, b):
