@@ -31,7 +31,7 @@ from mlbasics.oracle.submissions import split
 from mlbasics.oracle.task import Arguments, Case, Task
 from mlbasics.oracle.tasks import TASKS, select
 from mlbasics.oracle.verdict import FAILED, NOT_ATTEMPTED, Verdict, printable
-from mlbasics.oracle.worker import Reply, reply_to
+from mlbasics.oracle.worker import Reply, describe, reply_to
 
 if TYPE_CHECKING:
     from mlbasics.oracle.process import Program
@@ -174,8 +174,17 @@ class Checker:
             cases(task, self.settings.seed, self.settings.traps)
         cores = getattr(os, "sched_getaffinity", lambda _: range(os.cpu_count() or 1))
         cancelled, pool = threading.Event(), futures.ThreadPoolExecutor(len(cores(0)))
+
+        def check_one(name: str) -> Report:
+            try:
+                return self.check(name, cancelled)
+            except Exception as error:  # one submission must not cost the others' marks
+                fault = printable(f"Mark this by hand: the check {describe(error)}")
+                blanks, homework = self._blanks(self.tasks, []), bool(self.course)
+                return Report(name, blanks, self.settings, fault, homework=homework)
+
         try:
-            waiting = {pool.submit(self.check, name, cancelled) for name in candidates}
+            waiting = {pool.submit(check_one, name) for name in candidates}
             while waiting:  # Windows notices Ctrl-C only between waits
                 ready, waiting = futures.wait(waiting, 0.2, futures.FIRST_COMPLETED)
                 yield from (future.result() for future in ready)

@@ -174,6 +174,19 @@ def test_an_interrupted_run_leaves_the_earlier_marks_whole(run, monkeypatch):
     assert len(table("marks/interrupted/results.csv")) == 1
 
 
+def test_an_error_in_judging_one_student_spares_the_others(run, monkeypatch):
+    write({"w/a.py": RIGHT, "w/b.py": RIGHT})
+    original = Checker.examine
+
+    def examine(checker, name, *rest):
+        return 1 / 0 if name.endswith("a.py") else original(checker, name, *rest)
+
+    monkeypatch.setattr(Checker, "examine", examine)
+    a, b = json.loads(run("w", "--json")[1])
+    assert (a["verdict"], b["verdict"]) == ("unknown", "right")
+    assert "ZeroDivisionError" in a["fault"]
+
+
 def parent_of(ending):
     """A candidate that starts a child, which detaches itself, and then ends so."""
     return f"""
