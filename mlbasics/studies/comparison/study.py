@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from mlbasics.core.arrays import Ints
 from mlbasics.core.parameters import check_choice, check_count
 from mlbasics.data.contest import contest_table
@@ -77,9 +79,11 @@ def compare(
     unequal = is_unequal(prepared.problem.train.y) and not as_thesis
     balanced = measure == "balanced" if measure else unequal
     style = "{percentage:3.0f}%|{bar:30}| {elapsed} {desc}"
-    with progress_bar(
+    bar = progress_bar(
         progress, total=100, delay=DELAY, miniters=0, leave=False, bar_format=style
-    ) as bar:
+    )
+    # The threads of BLAS would spin on the cores that the other processes need.
+    with bar, threadpool_limits(1):
         return run_study(prepared, balanced, as_thesis, seed, Workers(cores, bar))
 
 

@@ -45,9 +45,11 @@ def choose_step(steps: Sequence[float], risk: Callable[[float], float]) -> float
     return minimise_risk(steps, risk)
 
 
-def most_trees(X: Floats) -> int:
-    """Allow a large table fewer trees; a longer step then makes up for them."""
-    return min(MOST_TREES, max(100, 1_500_000_000 // X.size))
+def most_trees(X: Floats, parts: int) -> int:
+    """Allow a large or wide table fewer trees; a longer step then makes up for them."""
+    # However few the rows, each feature has its histograms to fill and to search.
+    cells = X.shape[1] * max(len(X), 6000 * parts)
+    return min(MOST_TREES, max(100, 1_500_000_000 // cells))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,23 +112,25 @@ def tune_boosting(
         "rotation",
         [model.rotation, *rotations],
         40,
-        n_estimators=most_trees(X),
+        n_estimators=(cap := most_trees(X, len(parts))),
         learning_rate=STEPS[0],
         patience=PATIENCE,
     )
     rivals = {rotation: float(risks.min()) for rotation, risks in first.items()}
     rotation = minimise_risk(rivals, rivals.__getitem__)
     trees = choose_trees(first[rotation])
+    # While the risk is still falling at the cap, a shorter step cannot win.
+    steps = [step for step in STEPS[1:] if step > STEPS[0] or trees < 0.9 * cap]
     others, _ = trials(
         "learning_rate",
-        STEPS[1:],
+        steps,
         35,
         n_estimators=trees,
         rotation=rotation,
         patience=None,
     )
     tried = {STEPS[0]: first[rotation], **others}
-    step = choose_step(STEPS, lambda step: tried[step][trees - 1])
+    step = choose_step([*tried], lambda step: tried[step][trees - 1])
     return Tuning(trees, step, tried, rotation, rivals, importances)
 
 
