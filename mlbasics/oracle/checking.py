@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from mlbasics.oracle.process import Program
 
 Code: TypeAlias = "Program | AtHand"
+MOST_AT_ONCE = 12
+"""More candidates would only wait for the one process that judges their answers."""
 NOTHING_FOUND = (
     "No task was attempted. Define a function under a task's name, or fill in one of "
     "those that `mlbasics check --template` prints."
@@ -164,7 +166,7 @@ class Checker:
             parse_hint(taken_for)
 
     def check_all(self, candidates: Sequence[str]) -> Generator[Report, None, None]:
-        """Check a candidate on each core, and yield the reports as they are ready."""
+        """Check candidates side by side, and yield the reports as they are ready."""
         from concurrent import futures
 
         if len(candidates) == 1:
@@ -173,7 +175,9 @@ class Checker:
         for task in self.tasks if self._is_set else ():  # once, not in each thread
             cases(task, self.settings.seed, self.settings.traps)
         cores = getattr(os, "sched_getaffinity", lambda _: range(os.cpu_count() or 1))
-        cancelled, pool = threading.Event(), futures.ThreadPoolExecutor(len(cores(0)))
+        # With two to a core, an endless loop holds up only half of one.
+        pool = futures.ThreadPoolExecutor(min(2 * len(cores(0)), MOST_AT_ONCE))
+        cancelled = threading.Event()
 
         def check_one(name: str) -> Report:
             try:

@@ -95,7 +95,7 @@ def as_moodle(reports: list[Report], ids: dict[str, str]) -> str:
             marks = _number(report.points), _number(report.max_points)
             comment = html.escape(_notes(report), quote=False)  # Moodle shows HTML
             rows.append(
-                [ids[report.candidate], name and name["name"], *marks, "-", comment]
+                [ids[report.candidate], name and name["name"], *marks, "", comment]
             )
     header = ["Identifier", "Full name", "Grade", "Maximum grade"]
     header += ["Last modified (grade)", "Feedback comments"]

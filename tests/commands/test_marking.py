@@ -218,10 +218,10 @@ def test_a_candidates_children_end_with_it(ending):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C needs a console there")
 def test_ctrl_c_keeps_the_students_already_marked():
-    # With two cores or one, c starts only when a or b has been marked.
+    # One core takes two at a time, so c starts only when a or b has been marked.
     write({"w/a.py": RIGHT, "w/b.py": RIGHT, "w/c.py": parent_of("time.sleep(100)")})
-    two_cores = "import os; os.sched_getaffinity = lambda _: [0, 1]; "
-    start = "import signal; signal.signal(2, signal.default_int_handler); " + two_cores
+    one_core = "import os; os.sched_getaffinity = lambda _: [0]; "
+    start = "import signal; signal.signal(2, signal.default_int_handler); " + one_core
     command = [*COMMAND, "w", "--task=margins", "--out=marks", "--timeout=100"]
     command[2] = start + command[2]
     with subprocess.Popen(command, stdout=subprocess.PIPE, process_group=0) as process:
