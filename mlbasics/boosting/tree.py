@@ -29,13 +29,18 @@ def gain(S_left: Floats, m_left: Floats, S: Floats, m: Floats) -> Floats:
     The node holds $m$ objects whose targets sum to $S$; $m_L$ of them, with the sum
     $S_L$, go left. The first axis of the sums runs over the targets' components.
 
+    $$ \Delta = \frac{\| S_L \|^2}{m_L} + \frac{\| S - S_L \|^2}{m - m_L}
+    - \frac{\| S \|^2}{m} \tag{4.9c} $$
+
+    The code takes the three terms over a common denominator, where nothing cancels:
+
     $$ \Delta = \frac{m}{m_L (m - m_L)}
     \left\| S_L - \frac{m_L}{m}\, S \right\|^2 \tag{7.7} $$
 
     Source: not in the thesis.
     """
-    excess = S_left - m_left * (S / m)
-    squares: Floats = np.einsum("c...,c...->...", excess, excess)
+    excess = S_left - m_left * (S / m)  # beyond the left side's fair share of S
+    squares: Floats = np.einsum("c...,c...->...", excess, excess)  # ‖excess‖²
     return squares * m / (m_left * (m - m_left))
 
 
@@ -85,8 +90,10 @@ def grow(
         r: Their targets, of shape (ℓ,) or (ℓ, outputs).
         node: Each object's root: all 0, unless several trees grow at once.
         candidates: The splits to try, as their features j and their thresholds t.
-        left_sums: `left_sums(node, level, parents)` yields the nodes of a level in
-            blocks, each with the arguments that `best_split` needs.
+        left_sums: `left_sums(node, level, parents)` yields the level's nodes V in
+            blocks. With them come `S_left` (outputs, nodes, candidates) and `m_left`:
+            the sum of r, and the count, over a node's objects with xⱼ ≤ t. `S` and `m`
+            are the same over all of the node.
         max_depth: The most questions on the way to a leaf.
         min_leaf: The fewest objects in a leaf.
 
@@ -94,8 +101,8 @@ def grow(
         The tree, whose leaves have no answers yet, and each object's leaf.
     """
     j, t = candidates
-    level = np.arange(node.max() + 1)
-    size = min(2 * len(X), len(level) << (max_depth + 1))
+    level = np.arange(node.max() + 1)  # the nodes made last
+    size = min(2 * len(X), len(level) << (max_depth + 1))  # room for all nodes
     feature, threshold = np.zeros(size, dtype=np.intp), np.full(size, np.inf)
     child, best, parents = np.arange(size), np.zeros(size, dtype=np.intp), level[:0]
 
@@ -110,6 +117,7 @@ def grow(
         (parents,) = split.nonzero()
         if not len(parents):
             break
+        # Each parent keeps its best question, and gets two new nodes as children.
         level = np.arange(len(gains), len(gains) + 2 * len(parents))
         feature[parents], threshold[parents] = j[best[parents]], t[best[parents]]
         child[parents] = level[::2]

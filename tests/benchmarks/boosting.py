@@ -5,6 +5,7 @@ from functools import partial
 from itertools import product
 
 import numpy as np
+from lightgbm import LGBMClassifier
 from sklearn import ensemble
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBClassifier
@@ -25,14 +26,21 @@ def cases(samples, threads):
         max_iter=ROUNDS, max_leaf_nodes=None, early_stopping=False, **SAME
     )
     xgboost = XGBClassifier(n_estimators=ROUNDS, n_jobs=threads, **SAME)
+    lightgbm = LGBMClassifier(
+        n_estimators=ROUNDS, num_leaves=2**DEPTH, n_jobs=threads, verbose=-1, **SAME
+    )
     ours = ml.GradientBoostingClassifier(ROUNDS, **SAME)
     medium, many = samples.generated(5000, 20), samples.generated(10000, 30, 7)
-    generated = [medium, samples.generated(50000, 60), many]
+    few = samples.generated(16000, 16).changed(
+        "whole numbers", lambda X: np.round(2 * X)
+    )
+    generated = [medium, samples.generated(50000, 60), few, many]
     for sample in [*generated, *samples.real]:
         if sample.classes == 2:
             peers = [
                 (1.5, [sample.fit("HistGradientBoosting", hist)]),
                 (1, [sample.fit("XGBoost", xgboost)]),
+                (None, [sample.fit("LightGBM", lightgbm)]),
             ]
             yield Case("Boosting fit", sample.name, sample.fit("mlbasics", ours), peers)
         elif sample.classes >= 6:
@@ -40,6 +48,7 @@ def cases(samples, threads):
         peers = [(2, [sample.predict("HistGradientBoosting", hist)])]
         if sample.classes >= 6:
             peers.append((2, [sample.predict("XGBoost", xgboost)]))
+        peers.append((None, [sample.predict("LightGBM", lightgbm)]))
         yield Case(
             "Boosting predict", sample.name, sample.predict("mlbasics", ours), peers
         )
@@ -49,6 +58,13 @@ def cases(samples, threads):
         peers = [(None, [sample.fit("HistGradientBoosting", hist)])]
         job = sample.fit("mlbasics", ours)
         yield Case("Boosting fit, awkward data", sample.name, job, peers)
+    wide = samples.generated(100, 784, 10, queries=400).changed(
+        "10 classes, mostly zeros", lambda X: np.round(100 * X) * (X > 0.5)
+    )
+    peers = [(1, [wide.fit("XGBoost", xgboost)])]
+    yield Case(
+        "Boosting fit, small and wide", wide.name, wide.fit("mlbasics", ours), peers
+    )
     yield _rotated(medium)
     yield _experiment()
     yield from _regression(samples.generated(20000, 20))

@@ -134,7 +134,7 @@ def test_bad_data_is_named():
         RegressionTree().fit([[0], [1]], [[0, 1]])
 
 
-@pytest.mark.equation("7.7", "4.9a")
+@pytest.mark.equation("7.7", "4.9a", "4.9c")
 def test_the_gain_is_the_fall_in_squared_error():
     r, k = np.random.default_rng(0).normal(size=(9, 2)), np.arange(1, 9)
     S = r.T.cumsum(axis=1)
