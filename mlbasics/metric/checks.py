@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.arrays import Floats, Ints, Progress
 from mlbasics.core.checks import as_numbers
 from mlbasics.core.parameters import check_count
 
@@ -32,6 +32,15 @@ def check_widths(name: str, widths: ArrayLike) -> Floats:
     if h.ndim != 1 or not h.size or h.min() <= 0:
         raise ValueError(f"{name} must be one or more numbers above 0.")
     return h
+
+
+def check_progress(progress: Any) -> Progress:
+    """Return the function that `progress` stands for."""
+    if not (progress is None or callable(progress)):
+        raise ValueError(
+            f"progress must be None or a function like tqdm: {progress!r}."
+        )
+    return progress or iter
 
 
 def by_loo(name: str, value: object) -> bool:

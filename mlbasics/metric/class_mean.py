@@ -1,12 +1,11 @@
 """The class whose own k nearest objects are the nearest on average."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from typing import Never, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.arrays import Floats
 from mlbasics.fast.neighbours.index import Queries
 from mlbasics.metric.checks import check_k
 from mlbasics.metric.classifier import NeighbourClassifier
@@ -55,21 +54,12 @@ class ClassMeanDistanceClassifier(NeighbourClassifier):
         return self
 
     def _gamma(self, queries: Queries) -> Floats:
-        Gamma = np.full((len(queries), len(self.classes_)), -np.inf)
-        for y, (rows, members) in self.index_.by_class.items():
-            # A training object is left out of its own class, unless it is all of it.
-            own = np.full(len(queries), -1) if queries.own is None else queries.own
-            inside = np.isin(own, rows)
-            asked: list[tuple[Ints, Ints | None]] = [(np.flatnonzero(~inside), None)]
-            if len(rows) > 1:
-                asked.append(
-                    (np.flatnonzero(inside), np.searchsorted(rows, own[inside]))
-                )
-            for which, places in asked:
-                if len(which):
-                    Gamma[which, y] = members.nearest(
-                        replace(queries[which], own=places),
-                        self.k_,
-                        lambda rho, Y: class_mean_gamma(rho),
-                    )
-        return Gamma
+        return self.index_.class_distances(queries, self.k_, class_mean_gamma)
+
+    def _if_empty(self, queries: Queries) -> Floats:
+        return self._gamma(queries)  # 0 is a score like any other here
+
+    @property
+    def predict_proba(self) -> Never:
+        """There is none: these scores are no sums of weights."""
+        raise AttributeError("Mean distances give no probabilities.")

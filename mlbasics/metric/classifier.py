@@ -4,27 +4,22 @@ For m queries, `i` holds the ranks 1, …, k and `rho` the neighbours' distances
 (m, k). `Y`, of shape (m, k, classes), holds the brackets [y_u^(i) = y].
 """
 
-from abc import abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self, TypeAlias
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from mlbasics.core import margins
 from mlbasics.core.arrays import Bools, Floats, Ints
 from mlbasics.core.estimator import Classifier
 from mlbasics.core.parameters import check_choice, resolve
 from mlbasics.fast.neighbours.blocks import thread_count
-from mlbasics.fast.neighbours.index import Queries
-from mlbasics.metric.checks import check_k, check_weights
+from mlbasics.fast.neighbours.index import Index, Queries
+from mlbasics.fast.neighbours.trials import Weight, ranks_needed
+from mlbasics.metric.checks import check_k, check_progress, check_weights
 from mlbasics.metric.distances import Metric, resolve_metric
-from mlbasics.metric.neighbours import Sample
-
-Weight: TypeAlias = Callable[[Ints, Floats], NDArray[Any]]
-"""w(i, u), from `i` and `rho`; of shape (m, k), or (k,) if all queries share it."""
 
 
 def gamma(w: Floats, Y: Floats) -> Floats:
@@ -61,37 +56,27 @@ def level(Gamma: Floats) -> Floats:
 
     `argmax` then gives every tie to the first of its classes.
     """
-    Gamma = np.asfortranarray(Gamma)  # NumPy is slow along a short last axis
-    best = Gamma.max(axis=-1, keepdims=True)
-    return np.where(Gamma >= best - 1e-12 * np.abs(best), best, Gamma)
-
-
-@np.errstate(all="ignore")
-def ranks_needed(weight: Weight, k: int, size: int) -> int:
-    """Return k if a trial shows that the weight ignores later ranks; else `size`."""
-    i = np.arange(1, min(4 * k + 64, size) + 1)
-    rho = np.sqrt(i)[None]
-    w = np.broadcast_to(weight(i, rho), rho.shape)
-    try:
-        same = (weight(i[:k], rho[:, :k]) == w[:, :k]).all()
-    except IndexError:
-        same = False
-    return k if same and not w[:, k:].any() else size
-
-
-def nearest_vote(sample: Sample, queries: Queries) -> Floats:
-    """Return Γ of the nearest neighbour rule."""
-    k = ranks_needed(nearest_neighbour, 1, len(sample))
-    return sample.nearest(queries, k, partial(vote, nearest_neighbour))
+    by_class = np.moveaxis(Gamma, -1, 0).copy()  # NumPy is slow along a short axis
+    best = by_class.max(axis=0)
+    np.copyto(by_class, best, where=by_class >= best - 1e-12 * np.abs(best))
+    return np.moveaxis(by_class, 0, -1)
 
 
 class NeighbourClassifier(Classifier):
-    """A classifier that keeps its sample and scores each class by Γ."""
+    """What all metric classifiers share: they keep the sample, and score classes by Γ.
+
+    Unless a classifier has a `_gamma` of its own, its `ranks_` nearest objects vote
+    with the weight `weight_`.
+    """
 
     metric: str | Metric
     search: str
     n_jobs: int | None
-    index_: Sample
+    weight_: Weight
+    ranks_: int
+
+    def _gamma(self, queries: Queries) -> Floats:
+        return self.index_.nearest(queries, self.ranks_, partial(vote, self.weight_))
 
     def gamma(self, X: ArrayLike) -> Floats:
         """Return Γ exactly as the formula has it, of shape (m, classes)."""
@@ -103,7 +88,17 @@ class NeighbourClassifier(Classifier):
         Where Γ is 0 for every class, the nearest objects vote instead. Where Gaussian
         weights underflow, they are taken relative to the greatest.
         """
-        return level(self._scores(self._queries(X)))
+        queries = self._queries(X)
+        Gamma = self._scores(queries)
+        if (empty := np.flatnonzero(~Gamma.any(axis=1))).size:
+            Gamma[empty] = self._if_empty(queries[empty])
+        return level(Gamma)
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return each class's share of the total weight."""
+        scores = self.class_scores(X)
+        scores /= scores.sum(axis=1, keepdims=True)
+        return scores
 
     def loo_gamma(self) -> Floats:
         """Return Γ at each training object, with that object left out.
@@ -123,71 +118,41 @@ class NeighbourClassifier(Classifier):
         Both have the shape (m, k). Among equally near objects the earlier row is first.
         """
         queries = self._queries(X)
-        return self.index_.nearest_rows(queries, check_k(k, len(self.index_)))
-
-    @abstractmethod
-    def _gamma(self, queries: Queries) -> Floats:
-        """Return Γ for each query and class."""
+        k = check_k(k, len(self.index_))
+        both = self.index_.nearest(queries, k, lambda *two: np.dstack(two), rows=True)
+        return both[..., 0], both[..., 1].astype(np.intp)
 
     def _scores(self, queries: Queries) -> Floats:
-        """Return Γ, or what stands in for it where it cannot decide."""
-        return self._gamma(queries)
-
-    def _remember(self, X: Floats, y: Ints, ties: str = "share") -> int:
-        """Keep a checked sample as `index_`, and return its size ℓ."""
-        check_choice("ties", ties, ["share", "first"])
-        check_choice("search", self.search, ["auto", "plain"])
-        thread_count(self.n_jobs)
-        distance, classes = resolve_metric(self.metric, X), len(self.classes_)
-        fast, shared = self.search == "auto", ties == "share"
-        self.index_ = Sample(X, y, classes, distance, fast, shared)
-        return len(X)
-
-    def _queries(self, X: ArrayLike) -> Queries:
-        return Queries(self._query_features(X), n_jobs=self.n_jobs)
-
-    def _left_out(self, **more: Any) -> Queries:
-        """Return the training objects as queries, each hidden from its own search."""
-        X = self.index_.objects()
-        return Queries(X, np.arange(len(X)), n_jobs=self.n_jobs, **more)
-
-
-class WeightedVote(NeighbourClassifier):
-    """A metric classifier whose Γ is a sum of non-negative weights."""
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Return each class's share of the total weight."""
-        scores = self.class_scores(X)
-        scores /= scores.sum(axis=1, keepdims=True)
-        return scores
-
-    def _scores(self, queries: Queries) -> Floats:
-        scores = self._votes(queries)
-        if (empty := np.flatnonzero(~scores.any(axis=1))).size:
-            scores[empty] = self._if_empty(queries[empty])
-        return scores
-
-    def _votes(self, queries: Queries) -> Floats:
         """Return Γ, or a multiple of it where Γ itself would underflow."""
         return self._gamma(queries)
 
     def _if_empty(self, queries: Queries) -> Floats:
         """Score the queries for which nothing has a weight."""
-        return nearest_vote(self.index_, queries)
+        k = ranks_needed(nearest_neighbour, 1, len(self.index_))
+        return self.index_.nearest(queries, k, partial(vote, nearest_neighbour))
 
+    def _remember(self, X: Floats, y: Ints, ties: str = "share") -> int:
+        """Keep a checked sample as `index_`, and return its size ℓ."""
+        check_choice("ties", ties, ["share", "first"])
+        check_choice("search", self.search, ["auto", "plain"])
+        check_progress(getattr(self, "progress", None))
+        thread_count(self.n_jobs)
+        rho = resolve_metric(self.metric, X)
+        rho = rho if self.search == "auto" else replace(rho, p=0)
+        self.index_ = Index(X, y, len(self.classes_), rho, shared=ties == "share")
+        return len(X)
 
-class RankVote(WeightedVote):
-    """A vote with the weight `weight_`, which is shown the `ranks_` nearest objects."""
+    def _queries(self, X: ArrayLike) -> Queries:
+        return Queries(self._query_features(X), n_jobs=self.n_jobs)
 
-    weight_: Weight
-    ranks_: int
-
-    def _gamma(self, queries: Queries) -> Floats:
-        return self.index_.nearest(queries, self.ranks_, partial(vote, self.weight_))
+    def _left_out(self, groups: Ints | None = None) -> Queries:
+        """Return the training objects as queries, each hidden from its own search."""
+        X = self.index_.objects()
+        return Queries(X, np.arange(len(X)), groups, self.n_jobs)
 
 
 @dataclass(eq=False, repr=False)
-class MetricClassifier(RankVote):
+class MetricClassifier(NeighbourClassifier):
     """Classify by the neighbours' votes [@2.2], with any weight w(i, u).
 
     Args:

@@ -101,18 +101,17 @@ class Minkowski:
 @np.errstate(over="ignore", invalid="ignore")
 def in_range(metric: Metric, p: float, u: Floats, x: Floats) -> Floats:
     """Measure, and do so again in a better unit where p-th powers leave float64."""
-    rho, least = np.array(metric(u, x), dtype=np.float64), 2.0 ** (-900 / p)
-    if (suspect := (rho <= least) | (rho == np.inf)).any():
-        u, x = np.broadcast_arrays(u, x)
-        d = u[suspect] - x[suspect]
-        largest = np.abs(d).max(axis=-1)
-        if (
-            lost := (largest > 0) & ((largest <= least) | (largest * least >= 1))
-        ).any():
+    rho, least = np.asarray(metric(u, x), dtype=np.float64), 2.0 ** (-900 / p)
+    suspect = (rho <= least) | (rho == np.inf)
+    if suspect.any():
+        u, x = (u, x) if np.shape(u) == np.shape(x) else np.broadcast_arrays(u, x)
+        if (d := u[suspect] - x[suspect]).any():
+            largest = np.abs(d).max(axis=-1)
+            lost = (largest <= least) | (largest * least >= 1)
             # A power of two changes no digit, but only moderate p can afford its slack.
             unit = np.ldexp(0.5, np.frexp(largest)[1]) if p < 500 else largest + 5e-324
             again = unit * metric(d / unit[:, None], np.zeros_like(d))
-            rho[suspect] = np.where(lost, again, rho[suspect])
+            rho[suspect] = np.where(lost & (largest > 0), again, rho[suspect])
     return rho[()]
 
 

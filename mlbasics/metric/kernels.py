@@ -4,8 +4,7 @@ All are scaled to K(0) = 1, since a constant factor changes no answer.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -83,42 +82,6 @@ def resolve_kernel(kernel: str | Kernel) -> Kernel:
     if weights[0] == 0 or (np.diff(weights) > 1e-12 * weights[0]).any():
         raise ValueError("kernel must be above 0 at z = 0 and must not increase.")
     return K
-
-
-@dataclass(frozen=True)
-class Shape:
-    """What a trial shows about a weight of width h, and so what a search may assume.
-
-    Attributes:
-        finite: The weight is 0 beyond h, so farther objects need no measuring.
-        flat: It is also constant up to h, so nearer objects need none either.
-        sharp: It jumps at h, so there the last digit of a distance matters.
-        gaussian: It falls as e^(−cz²) does, so `beyond_nearest` only rescales it.
-    """
-
-    finite: bool
-    flat: bool
-    sharp: bool
-    gaussian: bool
-
-    @classmethod
-    @np.errstate(all="ignore")
-    def of(cls, weight: Callable[[Floats, float], Floats]) -> Self:
-        """Try `weight(rho, h)` for a narrow, a middling and a wide window."""
-        z = np.array(
-            [0, 0.1, 0.3, 0.6, 0.8, 0.95, 1, 1 + 1e-9, 1.1, 1.5, 2, 4, 10, 1e3]
-        )
-        w = np.array([np.ravel(weight(z[None] * h, h)) for h in (2**-20, 1.0, 2**20)])
-        finite, top = not w[:, z > 1].any(), w[:, :1]
-        bell = top * (w[:, z == 1] / top) ** z**2
-        return cls(
-            finite,
-            flat=finite and bool((w[:, z <= 1] == top).all()),
-            sharp=finite and bool(w[:, z == 1].any()),
-            gaussian=not finite
-            and np.allclose(w, bell, rtol=1e-9, atol=1e-300)
-            and bool((w[:, z == 10] < 1e-20 * top).all()),
-        )
 
 
 @np.errstate(invalid="ignore", over="ignore")

@@ -12,14 +12,14 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.core.arrays import Bools, Floats, Ints
+from mlbasics.core.arrays import Bools, Floats, Ints, Progress
 from mlbasics.core.checks import as_numbers, check_answers
 from mlbasics.core.parameters import check_number, resolve
-from mlbasics.fast.neighbours.index import Progress
+from mlbasics.fast.neighbours.trials import Weight, ranks_needed
 from mlbasics.metric.checks import by_loo, check_k, check_weights, for_arrays, largest_k
-from mlbasics.metric.classifier import RankVote, Weight, ranks_needed
+from mlbasics.metric.classifier import NeighbourClassifier
 from mlbasics.metric.distances import Metric
-from mlbasics.metric.loo import Curve, answers_for_each_k, answers_from, loo_curve
+from mlbasics.metric.loo import Curve, gamma_for_each_k, loo_curve
 
 RankWeights: TypeAlias = (
     str | float | Sequence[float] | Floats | Callable[[Ints, int], Floats] | None
@@ -92,7 +92,7 @@ def _rank_sequence(value: RankWeights, k: int) -> Callable[[Ints, int], Floats]:
 
 
 @dataclass(eq=False, repr=False)
-class KNNClassifier(RankVote):
+class KNNClassifier(NeighbourClassifier):
     """Classify by a vote [@2.2] of the k nearest training objects [@2.4].
 
     Args:
@@ -143,13 +143,14 @@ class KNNClassifier(RankVote):
         if groups is not None:
             numbers, left_out = _group_numbers(groups, len(sample))
         ks = range(1, largest_k(self.max_k, len(sample) - left_out) + 1)
-        queries = self._left_out(groups=numbers, progress=self.progress)
         return loo_curve(
             "k",
             np.array(ks),
-            answers_for_each_k(sample, queries, knn_weights(self.rank_weights, ks)),
-            sample.y,
-            lambda rows: answers_from(self._if_empty(queries[rows])[:, None]),
+            sample,
+            self._left_out(numbers),
+            gamma_for_each_k(sample, knn_weights(self.rank_weights, ks)),
+            lambda queries: self._if_empty(queries)[:, None],
+            self.progress,
         )
 
 

@@ -1,89 +1,76 @@
 """Choose k or h by leave-one-out: each object is classified by all the others.
 
 Leaving an object out changes no distance among the rest. So one search, with each
-object struck from its own list of neighbours, serves every value of k or h.
+object struck from its own list of neighbours, serves every value of k or h. For m
+objects, `rho` (m, ranks) holds their neighbours' distances, and `Y` (m, ranks, classes)
+the brackets [y^(i) = y].
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mlbasics.core.arrays import Floats, Ints
-from mlbasics.fast.neighbours.index import Answers, Queries
-from mlbasics.metric.classifier import Weight, level, ranks_needed, vote
-from mlbasics.metric.neighbours import Sample
-
-EMPTY = -1
-"""The answer where no neighbour has any weight."""
+from mlbasics.core.arrays import Floats, Ints, Progress
+from mlbasics.fast.neighbours.index import Index, Queries
+from mlbasics.fast.neighbours.trials import Weight, adds_one_vote, ranks_needed
+from mlbasics.metric.classifier import level, vote
 
 
-def loo_errors(answers: NDArray[Any], y: Ints) -> Ints:
-    r"""Count for each k the objects that the others misclassify.
+def leave_one_out(
+    gamma_without: Callable[[Ints], Floats], y: Ints, blocks: Iterable[Ints]
+) -> Ints:
+    r"""Classify each object by all the others, and count the errors for each k.
 
     $$ \mathrm{LOO}(k, X^\ell) = \sum_{i=1}^{\ell}
     \bigl[a(x_i;\, X^\ell \setminus \{x_i\},\, k) \ne y_i\bigr] \to \min_k
     \tag{2.5} $$
 
-    `answers` has a row for each object $x_i$ and a column for each k.
-
     Source: thesis §2.2.
     """
-    errors: Ints = np.sum(answers != y[:, None], axis=0)
-    return errors
+    errors: Any = 0
+    for i in blocks:  # the rows of some objects
+        Gamma = gamma_without(i)  # Γ at x_i from Xˡ∖{x_i}: (objects, each k, classes)
+        answers = Gamma.argmax(axis=2)
+        errors += np.sum(answers != y[i, None], axis=0)
+    return np.array(errors)
 
 
-def answers_from(Gamma: Floats) -> Answers:
-    """Return a(x_i) from scores of shape (m, values, classes), or EMPTY."""
-    Gamma = level(Gamma)
-    return np.where(Gamma.any(axis=-1), Gamma.argmax(axis=-1), EMPTY).astype(np.int32)
+def running_gamma(weight: Weight, rho: Floats, Y: Floats) -> Floats:
+    """Return Γ for k = 1, 2, … at once: each is the last one and one more vote."""
+    w = weight(np.arange(1, rho.shape[1] + 1), rho)
+    Gamma = np.ascontiguousarray(Y.swapaxes(0, 1))  # rank by rank
+    Gamma *= np.atleast_2d(w).T[:, :, None]
+    for k in range(1, len(Gamma)):
+        Gamma[k] += Gamma[k - 1]
+    return Gamma.swapaxes(0, 1)
 
 
 def gamma_for_each(
     weights: Sequence[Weight], ranks: Sequence[int], rho: Floats, Y: Floats
 ) -> Floats:
-    """Let the same neighbours vote with each weight, as far as its ranks go."""
+    """Let the same neighbours vote afresh with each weight, as far as its ranks go."""
     votes = [vote(w, rho[:, :k], Y[:, :k]) for w, k in zip(weights, ranks, strict=True)]
     return np.stack(votes, axis=1)
 
 
-def running_gamma(weight: Weight, rho: Floats, Y: Floats) -> Floats:
-    """Return Γ for k = 1, 2, … at once: each is the last, and one more vote."""
-    w = weight(np.arange(1, rho.shape[1] + 1), rho)
-    return np.cumsum(w[..., None] * Y, axis=1)
-
-
-def answers_for_each_k(
-    sample: Sample, queries: Queries, weights: Sequence[Weight], spare: int = 0
-) -> Answers:
-    """Return the answers of the weights for k = 1, 2, …, of shape (m, max_k).
+def gamma_for_each_k(
+    sample: Index, weights: Sequence[Weight], spare: int = 0
+) -> Callable[[Queries], Floats]:
+    """Return the function that gives queries their Γ by the weights of k = 1, 2, ….
 
     `spare` is the number of neighbours after the k-th that a weight looks at.
     """
-    max_k, size = len(weights), len(sample)
-    most = max(ranks_needed(weights[k - 1], k + spare, size) for k in (1, max_k))
-    ranks = [k + spare if most == max_k + spare else most for k in range(1, max_k + 1)]
-    # The running sum serves if, on a made-up query, it gives what each weight gives.
-    trial = np.sqrt(np.arange(1, most + 1))[None], np.arange(1.0, 2 * most + 1) % 7
-    rho, Y = trial[0], trial[1].reshape(1, most, 2)
-    if most == max_k and np.allclose(
-        gamma_for_each(weights, ranks, rho, Y),
-        running_gamma(weights[-1], rho, Y),
-        1e-12,
-        0,
-    ):
-        return sample.nearest(
-            queries,
-            most,
-            lambda rho, Y: answers_from(running_gamma(weights[-1], rho, Y)),
-        )
-    return sample.nearest(
-        queries,
-        most,
-        lambda rho, Y: answers_from(gamma_for_each(weights, ranks, rho, Y)),
-    )
+    ranks = [k + spare for k in range(1, len(weights) + 1)]
+    if ranks_needed(weights[-1], ranks[-1], len(sample)) > ranks[-1]:
+        ranks = [len(sample)] * len(ranks)
+    formula = partial(gamma_for_each, weights, ranks)
+    if ranks[-1] == len(weights) and adds_one_vote(weights, vote, sample.classes):
+        formula = partial(running_gamma, weights[-1])
+    return lambda queries: sample.nearest(queries, ranks[-1], formula)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,16 +102,40 @@ class Curve:
 def loo_curve(
     parameter: str,
     values: NDArray[Any],
-    answers: Answers,
-    y: Ints,
-    if_empty: Callable[[Ints], Answers],
+    sample: Index,
+    left_out: Queries,
+    gamma: Callable[[Queries], Floats],
+    if_empty: Callable[[Queries], Floats],
+    progress: Progress | None,
 ) -> Curve:
-    """Count the errors; `if_empty(rows)` answers for objects with an empty window."""
-    empty, strict_errors = answers == EMPTY, loo_errors(answers, y)
-    if (rows := np.flatnonzero(empty.any(axis=1))).size:
-        answers[rows] = np.where(empty[rows], if_empty(rows), answers[rows])
-    errors = loo_errors(answers, y)
-    return Curve(parameter, values, errors, empty.sum(axis=0), strict_errors, len(y))
+    """Run leave-one-out, and keep count of the empty windows.
+
+    `left_out[i]` are the objects x_i, each hidden from its own search. `gamma` scores
+    them for every value, and `if_empty` those of them that have an empty window.
+    """
+    empty, rescued = np.zeros((2, len(values)), dtype=np.intp)
+
+    def gamma_without(i: Ints) -> Floats:
+        Gamma = level(gamma(left_out[i]))
+        blank = np.asarray(~Gamma.any(axis=2))
+        if (at := np.flatnonzero(blank.any(axis=1))).size:
+            other = level(if_empty(left_out[i[at]]))
+            Gamma[at] += blank[at, :, None] * other
+            right = other.argmax(axis=2) == sample.y[i[at], None]
+            rescued[:] += np.sum(blank[at] & right, axis=0)
+        empty[:] += blank.sum(axis=0)
+        return Gamma
+
+    # Equal objects go into one block, where they are searched once.
+    size = min(2**21 // (len(values) * sample.classes) + 1, 8192)
+    blocks = np.array_split(sample.repeats.rows, -(-len(sample) // size))
+    errors = leave_one_out(gamma_without, sample.y, (progress or iter)(blocks))
+    return Curve(parameter, values, errors, empty, errors + rescued, len(sample))
+
+
+def answers_from(Gamma: Floats) -> Any:
+    """Return the best class."""
+    return level(Gamma).argmax(axis=-1)
 
 
 def __getattr__(name: str) -> Any:

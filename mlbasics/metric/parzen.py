@@ -11,27 +11,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.arrays import Floats, Ints, Progress
 from mlbasics.core.parameters import check_number
-from mlbasics.fast.neighbours.index import Answers, Progress, Queries
+from mlbasics.fast.neighbours.index import Queries
+from mlbasics.fast.neighbours.trials import Shape, Weight, ranks_needed
 from mlbasics.metric.checks import by_loo, check_k, check_widths, largest_k
-from mlbasics.metric.classifier import (
-    RankVote,
-    Weight,
-    WeightedVote,
-    ranks_needed,
-    vote,
-)
+from mlbasics.metric.classifier import NeighbourClassifier, vote
 from mlbasics.metric.distances import Metric
-from mlbasics.metric.kernels import FAINT, Kernel, Shape, beyond_nearest, resolve_kernel
+from mlbasics.metric.kernels import FAINT, Kernel, beyond_nearest, resolve_kernel
 from mlbasics.metric.knn import knn_weights
-from mlbasics.metric.loo import (
-    Curve,
-    answers_for_each_k,
-    answers_from,
-    gamma_for_each,
-    loo_curve,
-)
+from mlbasics.metric.loo import Curve, gamma_for_each, gamma_for_each_k, loo_curve
 
 
 def parzen(rho: Floats, h: float, K: Kernel) -> Floats:
@@ -58,7 +47,7 @@ def variable_parzen(i: Ints, rho: Floats, k: int, K: Kernel) -> Floats:
 
 
 @dataclass(eq=False, repr=False)
-class ParzenClassifier(WeightedVote):
+class ParzenClassifier(NeighbourClassifier):
     """Classify by a vote [@2.2] of the objects in a window of width h [@2.8].
 
     Where the window is empty, the answer is the nearest neighbour's class.
@@ -121,7 +110,7 @@ class ParzenClassifier(WeightedVote):
             sharp=self._shape.sharp,
         )
 
-    def _votes(self, queries: Queries) -> Floats:
+    def _scores(self, queries: Queries) -> Floats:
         Gamma, weight = self._gamma(queries), self._weight(self.h_)
         faint = np.flatnonzero(Gamma.max(axis=1) < FAINT)
         if self._shape.gaussian and len(faint):
@@ -138,29 +127,28 @@ class ParzenClassifier(WeightedVote):
         # Beside the nearest object's weight, a Gaussian's at z = 10 decides nothing.
         reach = 1 if shape.finite else 10 if shape.gaussian else np.inf
 
-        def answers(rho: Floats, Y: Floats) -> Answers:
+        def votes(rho: Floats, Y: Floats) -> Floats:
             rho = beyond_nearest(rho) if shape.gaussian else rho
             with np.errstate(over="ignore"):
                 ranks = np.sum(rho.min(axis=0) <= reach * widths[:, None], axis=1)
-            return answers_from(gamma_for_each(weights, ranks.tolist(), rho, Y))
+            return gamma_for_each(weights, ranks.tolist(), rho, Y)
 
-        queries = self._left_out(progress=self.progress)
-        radius = self._radius(float(widths.max()))
+        sample, radius = self.index_, self._radius(float(widths.max()))
         return loo_curve(
             "h",
             widths,
-            self.index_.within(
-                queries, radius, answers, ordered=True, sharp=shape.sharp
-            ),
-            self.index_.y,
-            lambda rows: answers_from(self._if_empty(queries[rows])[:, None]),
+            sample,
+            self._left_out(),
+            lambda u: sample.within(u, radius, votes, ordered=True, sharp=shape.sharp),
+            lambda u: self._if_empty(u)[:, None],
+            self.progress,
         )
 
     def _likely_widths(self) -> Floats:
         """Return widths in equal ratios, from nearly empty windows to full ones."""
         sample = self.index_
         few = sample.objects(sample.order()[:: len(sample) // 256 + 1])
-        rho = sample.spacing(Queries(few), 160)
+        rho = sample.spacing(Queries(few, n_jobs=self.n_jobs), 160)
         if not rho.any():
             return np.ones(1)
         narrow = max(np.quantile(rho[:, 0], 0.25), rho[rho > 0].min())
@@ -193,7 +181,7 @@ def loo_h(
 
 
 @dataclass(eq=False, repr=False)
-class VariableParzenClassifier(RankVote):
+class VariableParzenClassifier(NeighbourClassifier):
     """Classify by a vote [@2.2] in a window just wide enough for k objects [@2.9].
 
     Where the window gives no weight, the answer is a plain vote of the k [@2.4].
@@ -249,14 +237,13 @@ class VariableParzenClassifier(RankVote):
 
     def _curve(self, K: Kernel, max_k: int) -> Curve:
         sample, ks = self.index_, range(1, max_k + 1)
-        queries = self._left_out(progress=self.progress)
         windows = [partial(variable_parzen, k=k, K=K) for k in ks]
         return loo_curve(
             "k",
             np.array(ks),
-            answers_for_each_k(sample, queries, windows, spare=1),
-            sample.y,
-            lambda rows: answers_for_each_k(
-                sample, queries[rows], knn_weights(None, ks)
-            ),
+            sample,
+            self._left_out(),
+            gamma_for_each_k(sample, windows, spare=1),
+            gamma_for_each_k(sample, knn_weights(None, ks)),
+            self.progress,
         )

@@ -3,30 +3,28 @@
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbasics.core.arrays import Floats, Ints, Seed
+from mlbasics.core.arrays import Bools, Floats, Ints, Progress, Seed
 from mlbasics.core.checks import class_numbers, encode_labels
 from mlbasics.core.errors import ConvergenceWarning
 from mlbasics.core.parameters import check_count, check_number, generator, resolve
-from mlbasics.fast.neighbours.index import Progress, Queries
+from mlbasics.fast.neighbours.growing import kept_potentials
+from mlbasics.fast.neighbours.index import Index, Queries
+from mlbasics.fast.neighbours.ranks import brackets
+from mlbasics.fast.neighbours.trials import Shape
 from mlbasics.metric.checks import check_weights, check_widths
-from mlbasics.metric.classifier import WeightedVote
+from mlbasics.metric.classifier import NeighbourClassifier
 from mlbasics.metric.distances import Metric
-from mlbasics.metric.kernels import FAINT, Kernel, Shape, beyond_nearest, resolve_kernel
-from mlbasics.metric.neighbours import Sample, brackets
+from mlbasics.metric.kernels import FAINT, Kernel, beyond_nearest, resolve_kernel
 
 Update: TypeAlias = Callable[[float, float], float]
 """An object's new charge, from its charge and its margin."""
 
 NARROWEST = float(np.finfo(np.float64).tiny)
-
-KEPT = 2**23
-"""How many numbers training may keep, so as not to compute a potential twice."""
 
 
 def potentials(rho: Floats, Y: Floats, charges: Floats, h: Floats, K: Kernel) -> Floats:
@@ -92,7 +90,7 @@ def learn_charges(
 
 
 @dataclass(eq=False, repr=False)
-class PotentialClassifier(WeightedVote):
+class PotentialClassifier(NeighbourClassifier):
     """Classify by the summed potentials [@2.10] of each class's charged objects.
 
     Where no potential reaches, the answer is the nearest neighbour's class.
@@ -145,8 +143,9 @@ class PotentialClassifier(WeightedVote):
         # Shuffling an order that the values decide keeps the rows' order out of it.
         rows = self.index_.order(self.widths_)
         passes = range(check_count("max_epochs", self.max_epochs))
-        shown = self.progress(passes) if self.progress else passes
-        epochs = (rng.permutation(rows).tolist() for _ in shown)
+        epochs = (
+            rng.permutation(rows).tolist() for _ in (self.progress or iter)(passes)
+        )
         self.charges_, self.errors_ = self._learn(
             self.index_, self.widths_, epochs, few
         )
@@ -227,37 +226,31 @@ class PotentialClassifier(WeightedVote):
 
     @np.errstate(over="ignore")
     def _learn(
-        self, new: Sample, h: Floats, epochs: Iterable[list[int]], few: float = 0
+        self, new: Index, h: Floats, epochs: Iterable[list[int]], few: float = 0
     ) -> tuple[Floats, list[int]]:
         """Charge the `new` objects, starting from the potentials of earlier ones."""
         named: dict[str, Update] = {"add_one": add_one}
         update = resolve("update", self.update, named, "a function of charge and M")
-        search, place, K = new.search, new.repeats.inverse.tolist(), self.kernel_
-        one = np.ones(1)
+        one = np.ones((1, 1))
+
+        def checked(charge: float, M: float) -> float:
+            new = update(charge, M)
+            if new is not charge and not (new is not None and 0 <= new < np.inf):
+                raise ValueError(
+                    f"update gave {new}; a charge is finite and at least 0."
+                )
+            return new
 
         def term(rho: Floats, charge: float, h: float) -> Floats:
-            found = potentials(rho[:, None], one[:, None], charge * one, h * one, K)
-            return check_weights("kernel", found[:, 0], rho.shape)
+            alone = potentials(
+                rho[:, None], one, charge * one[0], h * one[0], self.kernel_
+            )
+            return check_weights("kernel", alone[:, 0], rho.shape)
 
-        @lru_cache(maxsize=KEPT // len(search.points))
-        def computed(point: int, charge: float, h: float) -> Floats:
-            exact = h if self._shape.finite else 0.0
-            return term(search.column(search.points[point], exact), charge, h)
-
-        def potential(i: int, charge: float) -> Floats | float:
-            if not 0 <= charge < np.inf:
-                raise ValueError(f"update gave {charge}; a charge is finite and ≥ 0.")
-            if charge and proportional:
-                return charge * computed(place[i], 1, h[i])
-            return computed(place[i], charge, h[i]) if charge else 0.0
-
-        # If a potential grows in proportion to its charge, one table serves them all.
-        rho = np.array([0, 0.5, 2])
-        proportional = np.allclose(term(rho, 99, 1), 99 * term(rho, 1, 1), 1e-12, 0)
-        Gamma = np.asfortranarray(self._gamma(Queries(search.points)))
-        return learn_charges(
-            Gamma, place, new.y.tolist(), potential, epochs, few, update
-        )
+        potential = kept_potentials(new, term, h, exact=self._shape.finite)
+        Gamma = np.asfortranarray(self._gamma(Queries(new.search.points)))
+        place, y = new.repeats.inverse.tolist(), new.y.tolist()
+        return learn_charges(Gamma, place, y, potential, epochs, few, checked)
 
     def _gamma(self, queries: Queries, relative: bool = False) -> Floats:
         """Apply (2.10) to the charged objects; the others add nothing to it."""
@@ -270,18 +263,17 @@ class PotentialClassifier(WeightedVote):
         Y = brackets(sample.y[rows], sample.classes)
 
         @np.errstate(over="ignore")
-        def formula(rho: Floats, own: Ints | None) -> Floats:
+        def formula(rho: Floats, counted: Bools) -> Floats:
             if relative:
                 return potentials(beyond_nearest(rho / h), Y, charges, h**0, K)
-            others = charges if own is None else charges * (own[:, None] != rows)
-            return potentials(rho, Y, others, h, K)
+            return potentials(rho, Y, charges * counted, h, K)
 
         # Within a finite kernel's edge, the last digit of ρ decides who is inside.
         exact = float(h.max()) if self._shape.finite else 0.0
-        Gamma = sample.against_rows(queries, rows, exact, formula)
+        Gamma = sample.against(queries, rows, exact, formula)
         return check_weights("kernel", Gamma, Gamma.shape)
 
-    def _votes(self, queries: Queries) -> Floats:
+    def _scores(self, queries: Queries) -> Floats:
         Gamma = self._gamma(queries)
         faint = np.flatnonzero(Gamma.max(axis=1) < FAINT)
         if self._shape.gaussian and len(faint):

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbasics.core import margins as core
-from mlbasics.core.arrays import Floats, Ints, Labels
+from mlbasics.core.arrays import Floats, Ints, Labels, Progress
 from mlbasics.core.checks import check_features
 from mlbasics.core.estimator import clone
 from mlbasics.core.parameters import check_number
 from mlbasics.fast.neighbours.growing import NearestSoFar
-from mlbasics.fast.neighbours.index import Progress, Queries
-from mlbasics.metric.classifier import NeighbourClassifier, RankVote, level, vote
+from mlbasics.fast.neighbours.index import Queries
+from mlbasics.metric.checks import check_progress
+from mlbasics.metric.classifier import NeighbourClassifier, level, vote
 from mlbasics.metric.knn import KNNClassifier
 from mlbasics.metric.parzen import ParzenClassifier
 from mlbasics.metric.potentials import PotentialClassifier
@@ -168,58 +169,43 @@ def stolp(
     sample, M = model.index_, model.loo_margins()
     # Equal margins go to the earlier object, so put the more typical ones first: by
     # margin, and then by how near their last voter is.
-    spread = np.zeros(size)
-    if isinstance(model, RankVote):
-        spread = sample.nearest(
-            model._left_out(), model.ranks_, lambda rho, Y: rho[:, -1]
-        )
+    k, spread = getattr(model, "ranks_", 0), np.zeros(size)
+    if k:
+        spread = sample.nearest(model._left_out(), k, lambda rho, Y: rho.max(axis=1))
     order = sample.order(-M, spread)
-    rescore, place = _rescoring(model), sample.repeats.inverse[order]
-    rounds = iter(progress(count()) if progress else count())
-    latest = np.zeros(len(sample.first))
-    known: list[int] = []
-
-    def margins_against(omega: list[int]) -> Floats:
-        next(rounds)
-        new = order[omega[len(known) :]].tolist()
-        known.extend(new)
-        changed, Gamma = rescore(known, new)
-        classes = sample.y[sample.first[changed]]
-        latest[changed] = core.class_margins(level(Gamma), classes)
-        return latest.take(place)
-
-    _, errors = select_prototypes(
-        M[order], sample.y[order], margins_against, noise, few
-    )
-    model.index_ = sample.subset(np.sort(known))
-    dropped = np.setdiff1d(np.flatnonzero(-noise > M), known)
-    return Prototypes(np.array(known), dropped, np.array(errors), model)
+    margins = _margins_against(model, order, check_progress(progress))
+    omega, errors = select_prototypes(M[order], sample.y[order], margins, noise, few)
+    model.index_ = sample.subset(np.sort(order[omega]))
+    dropped = np.setdiff1d(np.flatnonzero(-noise > M), order[omega])
+    return Prototypes(order[omega], dropped, np.array(errors), model)
 
 
-def _rescoring(
-    model: NeighbourClassifier,
-) -> Callable[[list[int], list[int]], tuple[Ints, Floats]]:
-    """Return a function of all prototypes' rows and of the new ones among them.
+def _margins_against(
+    model: NeighbourClassifier, order: Ints, progress: Progress
+) -> Callable[[list[int]], Floats]:
+    """Return M(x; Ω) as a function of a growing Ω, for the objects in this `order`.
 
-    It returns the distinct objects whose Γ the new prototypes can change, and that Γ.
+    A new prototype changes Γ only where it has a vote, so only there is Γ found again.
     """
-    sample, search = model.index_, model.index_.search
-    if isinstance(model, RankVote) and sample.needed(model.ranks_) < len(sample):
-        k, weight = model.ranks_, model.weight_
-        nearest = NearestSoFar(sample, k)
-
-        def by_neighbours(rows: list[int], new: list[int]) -> tuple[Ints, Floats]:
-            changed = np.concatenate([nearest.add(row) for row in new])
-            return changed, vote(weight, *sample.ranked(k, *nearest.table(changed)))
-
-        return by_neighbours
+    sample, k = model.index_, getattr(model, "ranks_", len(order))
+    points, y = sample.search.points, sample.y[sample.first]
+    nearest = NearestSoFar(sample, k) if k < len(order) else None
     radius = model._radius(model.h_) if isinstance(model, ParzenClassifier) else np.inf
+    M, place = np.zeros(len(points)), sample.repeats.inverse[order]
+    rounds, known = iter(progress(count())), 0
 
-    def afresh(rows: list[int], new: list[int]) -> tuple[Ints, Floats]:
-        model.index_ = sample.subset(np.sort(rows))
-        rho = np.min([search.column(x) for x in sample.objects(np.array(new))], axis=0)
-        changed = np.flatnonzero((rho <= radius * (1 + 1e-9)) | (rows == new))
-        queries = Queries(search.points[changed], n_jobs=model.n_jobs)
-        return changed, model._gamma(queries)
+    def margins(omega: list[int]) -> Floats:
+        nonlocal known
+        next(rounds)
+        if nearest:
+            changed = np.concatenate([nearest.add(row) for row in order[omega[known:]]])
+            Gamma = vote(model.weight_, *sample.ranked(nearest.table(changed), k))
+        else:
+            rho = sample.search.column(points[place[omega[-1]]])
+            changed = np.flatnonzero((rho <= radius * (1 + 1e-9)) | (known == 0))
+            model.index_ = sample.subset(np.sort(order[omega]))
+            Gamma = model._gamma(Queries(points[changed], n_jobs=model.n_jobs))
+        M[changed], known = core.class_margins(level(Gamma), y[changed]), len(omega)
+        return M.take(place)
 
-    return afresh
+    return margins

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from mlbasics import loo_h, loo_k
+from mlbasics import loo_h, loo_k, stolp
 from mlbasics.core.errors import NotFittedError
 from mlbasics.core.estimator import clone
 from mlbasics.fast.neighbours import blocks
@@ -152,6 +152,10 @@ def test_bad_queries_are_refused(model):
         (MetricClassifier(lambda i, rho: i[:2]), "weight gave the shape"),
         (ClassMeanDistanceClassifier(31), "k=31 is too large"),
         (VariableParzenClassifier(30), "k=30 is too large.*29"),
+        (KNNClassifier(n_jobs=0), "n_jobs must be"),
+        (ParzenClassifier(progress=True), "progress must be"),
+        (PotentialClassifier(progress=True), "progress must be"),
+        (PotentialClassifier(update="double"), "update must be one of"),
         (ParzenClassifier(0), "h must be"),
         (ParzenClassifier(widths=[1, -1]), "widths must be"),
         (ParzenClassifier(kernel="box"), "kernel must be one of"),
@@ -173,3 +177,26 @@ def test_curves_refuse_what_the_classifiers_refuse():
         loo_k(column(0, 1), [0, 1], 2)
     with pytest.raises(ValueError, match="one class"):
         loo_h(column(0, 1), [0, 0], [1])
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda X, y, **more: loo_k(X, y, **more).errors,
+        lambda X, y, **more: loo_h(X, y, **more).errors,
+        lambda X, y, **more: VariableParzenClassifier("loo", **more).fit(X, y).k_,
+        lambda X, y, **more: PotentialClassifier(**more).fit(X, y).charges_,
+        lambda X, y, **more: stolp(X, y, **more).prototypes,
+    ],
+)
+def test_progress_sees_the_work_and_changes_nothing(run):
+    X, y, _ = tied_sample(0, values=99)
+    seen = []
+
+    def progress(steps):
+        for step in steps:
+            seen.append(step)
+            yield step
+
+    assert np.array_equal(run(X, y, progress=progress), run(X, y))
+    assert seen

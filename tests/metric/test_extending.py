@@ -53,3 +53,18 @@ def test_a_new_weight():
 
     model = MetricClassifier(dudani, k=3).fit([[1], [2], [5], [9]], list("abba"))
     assert model.gamma([[0]]).tolist() == [[1, 0.75]]
+
+
+def test_a_new_update_of_the_charges():
+    def up_to_margin_one(charge, M):
+        return charge + max(1 - M, 0)
+
+    # The first gets 1. The second then has the margin −1/2, and gets 3/2.
+    model = PotentialClassifier(2, "triangular", update=up_to_margin_one)
+    assert model.partial_fit([[0], [1]], ["a", "b"]).charges_.tolist() == [1, 1.5]
+
+
+@pytest.mark.parametrize("new", [-1, math.nan, math.inf, None])
+def test_an_update_that_gives_no_charge_is_named(new):
+    with pytest.raises(ValueError, match="update"):
+        PotentialClassifier(update=lambda charge, M: new).fit([[0], [1]], ["a", "b"])

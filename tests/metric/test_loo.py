@@ -125,3 +125,31 @@ def test_a_tie_that_begins_at_the_last_rank_leaves_the_earlier_ranks_alone():
     X, y = column(0, 1, 3, -3, -3), np.array([0, 0, 1, 1, 1])
     expected = [refit_errors(KNNClassifier(k), X, y) for k in (1, 2)]
     assert loo_k(X, y, 2).errors.tolist() == expected
+
+
+@pytest.mark.parametrize("ties", ["share", "first"])
+@pytest.mark.parametrize("weights", [None, "linear"])
+@pytest.mark.parametrize("values", [2, 50])
+def test_loo_by_groups_equals_refitting_without_each_group(ties, weights, values):
+    X, y, _ = tied_sample(0, size=120, values=values)
+    groups = np.random.default_rng(0).choice(list("abcdefghijklmnopqrst"), len(y))
+    curve = loo_k(X, y, 9, rank_weights=weights, ties=ties, groups=groups)
+    for k in (1, 4, 9):
+        model = KNNClassifier(k, weights, ties=ties)
+        outs = [groups == name for name in set(groups)]
+        wrong = [model.fit(X[~g], y[~g]).predict(X[g]) != y[g] for g in outs]
+        assert curve.errors[k - 1] == np.concatenate(wrong).sum()
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [
+        ([0, 1], "each of the 4"),
+        ([0, 1, 2, np.nan], "none missing"),
+        ([7] * 4, "one group"),
+        ([0, 0, 0, 1], "max_k=2 is too large.*1"),
+    ],
+)
+def test_bad_groups_are_refused(groups, message):
+    with pytest.raises(ValueError, match=message):
+        loo_k(column(0, 1, 2, 3), [0, 0, 1, 1], 2, groups=groups)

@@ -5,7 +5,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from mlbasics.core.errors import ConvergenceWarning
-from mlbasics.metric import potentials
+from mlbasics.fast.neighbours import growing
 from mlbasics.metric.potentials import PotentialClassifier, potential_charges
 from tests.metric.literal import KERNELS, column, distance, tied_sample
 
@@ -29,7 +29,7 @@ def literal_charges(X, y, h, kernel, order):
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("kept", [0, 10**6])
 def test_training_matches_the_loop(monkeypatch, kernel, kept):
-    monkeypatch.setattr(potentials, "KEPT", kept)
+    monkeypatch.setattr(growing, "KEPT", kept)
     X, y, _ = tied_sample(0, values=7)
     rng = np.random.default_rng(0)
     h, order = rng.integers(1, 4, len(X)), rng.integers(0, len(X), 150)

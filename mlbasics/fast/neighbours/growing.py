@@ -1,9 +1,40 @@
-"""Each object's k nearest among a set that grows by one member at a time."""
+"""Keep scores up to date while a sample gains prototypes or charges one by one."""
+
+from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
-from mlbasics.core.arrays import Ints
-from mlbasics.fast.neighbours.index import Index, Table
+from mlbasics.core.arrays import Floats, Ints
+from mlbasics.fast.neighbours.index import Index
+from mlbasics.fast.neighbours.tables import Table
+
+KEPT = 2**23
+"""How many numbers may be kept, so as not to compute a potential twice."""
+
+
+def kept_potentials(
+    index: Index, term: Callable[[Floats, float, float], Floats], h: Floats, exact: bool
+) -> Callable[[int, float], Floats | float]:
+    """Return `potential(i, charge)`: `term(rho, charge, h_i)` at each of the points.
+
+    With `exact`, the distances within h_i are right to the last digit.
+    """
+    search, rho = index.search, np.array([0, 0.5, 2])
+    # If a potential grows in proportion to its charge, one array serves all charges.
+    proportional = np.allclose(term(rho, 99, 1), 99 * term(rho, 1, 1), 1e-12, 0)
+
+    @lru_cache(maxsize=KEPT // len(search.points))
+    def computed(point: int, charge: float, h: float) -> Floats:
+        return term(search.column(search.points[point], h * exact), charge, h)
+
+    def potential(i: int, charge: float) -> Floats | float:
+        point = index.repeats.inverse[i]
+        if charge and proportional:
+            return charge * computed(point, 1, h[i])
+        return computed(point, charge, h[i]) if charge else 0.0
+
+    return potential
 
 
 class NearestSoFar:
@@ -26,7 +57,9 @@ class NearestSoFar:
         near = np.flatnonzero(
             search.column(search.points[point]) <= self.kth * (1 + 1e-9)
         )
-        rho = search.distance.table(search.points[near], search.points[[point]])[:, 0]
+        rho = search.distance.pairs(
+            search.points, search.points, near, 0 * near + point
+        )
         table = self.rho[near]
         if ((table < np.inf) & (table <= self.kth[near, None])).all(axis=1).any():
             # Ties at the k-th distance have filled a row.

@@ -1,63 +1,57 @@
-"""The training sample, ready to be searched. It hands back tables of candidates.
+"""The training sample, ready to be searched. Formulas get two arrays from it.
 
-A table has a row for each of m queries, in three arrays of one shape (m, w):
+For m queries, k ranks and C classes:
 
-- `rho`: the distance to each candidate, in no particular order;
-- `rows`: the candidate's row in the training sample;
-- `copies`: how many equal objects of its class it stands for. This is 0 for an object
-  that is left out, and for a cell that only pads a short row; those are the farthest.
+- `rho`, of shape (m, k), holds the distances ρ(u, x_u^(i)), nearest first;
+- `Y`, of shape (m, k, C), holds the brackets [y_u^(i) = y]. Where objects are equally
+  near, it holds each class's share of them, so no formula has to know of ties.
 
-All queries at once could need m × ℓ numbers. So a search takes a function, applies it
-to one table at a time, and joins its answers.
+All queries at once could need m × ℓ numbers. So each method takes a formula, applies it
+to one block of queries at a time, and joins its answers.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlbasics.core.arrays import Floats, Ints
-from mlbasics.fast.neighbours import blocks
-from mlbasics.fast.neighbours.filters import EuclideanFilter
-from mlbasics.fast.neighbours.kd_tree import KDTree, Line
+from mlbasics.fast.neighbours import ranks
+from mlbasics.fast.neighbours.blocks import in_threads, runs, thread_count
 from mlbasics.fast.neighbours.measuring import Distance
-from mlbasics.fast.neighbours.products import WIDE
 from mlbasics.fast.neighbours.repeats import Repeats
-from mlbasics.fast.neighbours.search import Pairs, Search
+from mlbasics.fast.neighbours.search import Method, Search
+from mlbasics.fast.neighbours.tables import Items, Table
 
 Answers: TypeAlias = NDArray[Any]
 """An array with one row per query."""
 
-Table: TypeAlias = tuple[Floats, Ints, Ints]
-Progress: TypeAlias = Callable[[Iterable[Any]], Iterable[Any]]
+Formula: TypeAlias = Callable[[Floats, Any], Answers]
 
 
 @dataclass(frozen=True, eq=False)
 class Queries:
-    """Objects whose neighbours are wanted, and how to run the search.
+    """Objects `U` whose neighbours are wanted, by `n_jobs` threads.
 
-    Attributes:
-        U: Their features.
-        own: If they are training objects, their rows, which are then left out.
-        groups: A group number for every training row; the whole group is left out.
-        n_jobs: The number of threads.
-        progress: Wraps the list of parts into which the work is cut.
+    If they are training objects, `own` holds their rows, which are then left out. With
+    `groups`, a number for every training row, the query's whole group is left out.
     """
 
     U: Floats
     own: Ints | None = None
     groups: Ints | None = None
     n_jobs: int | None = 1
-    progress: Progress | None = None
 
     def __len__(self) -> int:
         return len(self.U)
 
     def __getitem__(self, which: Ints) -> Self:
         own = None if self.own is None else self.own[which]
-        return replace(self, U=self.U.take(which, axis=0), own=own, progress=None)
+        return replace(self, U=self.U.take(which, axis=0), own=own)
 
 
 class Index:
@@ -65,17 +59,18 @@ class Index:
 
     Attributes:
         y: Each object's class, as a number below `classes`.
-        repeats: Which rows each point stands for.
-        first: The earliest row of each point.
+        shared: Whether equally near objects share their ranks, or the earlier row wins.
+        repeats: Which rows each point stands for; `first` holds the earliest.
         search: The search over the points.
     """
 
     def __init__(
-        self, X: Floats, y: Ints, classes: int, distance: Distance, fast: bool = True
+        self, X: Floats, y: Ints, classes: int, distance: Distance, shared: bool = True
     ) -> None:
-        self.y, self.classes, self.repeats = y, classes, Repeats.find(X, y)
+        self.y, self.classes, self.shared = y, classes, shared
+        self.repeats = Repeats.find(X, y)
         self.first = self.repeats.first
-        self.search = Search(X.take(self.first, axis=0), distance, fast)
+        self.search = Search(X.take(self.first, axis=0), distance)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -95,119 +90,165 @@ class Index:
         heights = np.einsum("ij,j->i", points, np.cos(np.arange(n)) / n)
         return np.lexsort([point, self.y, heights[point], *keys[::-1]])
 
-    def nearest_tables(
-        self, queries: Queries, k: int, then: Callable[..., Answers], by_row: bool
+    def like(self, X: Floats, y: Ints) -> "Index":
+        """Return another sample with the same classes and settings."""
+        return Index(X, y, self.classes, self.search.distance, self.shared)
+
+    def subset(self, rows: Ints) -> "Index":
+        """Return the sample of these rows alone."""
+        return self.like(self.objects(rows), self.y[rows])
+
+    def nearest(
+        self, queries: Queries, k: int, formula: Formula, rows: bool = False
     ) -> Answers:
-        """Apply `then` to tables that hold all objects as near as the k-th nearest.
+        """Apply `formula(rho, Y)` to each query's k nearest, or to all if fewer.
 
-        With `by_row`, equal objects are listed one by one, as far as they can matter.
+        With `rows`, it gets their rows in place of `Y`, and the earlier row wins a tie.
         """
-        reach = k + (queries.own is not None)
+        hidden = int(queries.own is not None)
         if queries.groups is not None:
-            reach = k + int(np.bincount(queries.groups).max())
-        points = min(reach, len(self.first))
-        first, inverse = self._distinct(queries, by_row)
-        method = self.search.choose(len(first), points, 0)
-        hidden = self._hidden(queries.groups)
+            hidden = int(np.bincount(queries.groups).max())
+        k, by_row = min(k, len(self) - hidden), rows or not self.shared
+        count = min(k + hidden, len(self.first))
+        which, inverse = self._distinct(queries, by_row)
+        method = self.search.choose(len(which), count, 0)
+        singly = np.arange(len(self)), np.arange(len(self))
+        merged = self.first, self.repeats.inverse
+        items = Items(*(singly if by_row else merged), queries.groups)
 
-        def tables(part: Queries) -> Iterator[tuple[Ints, Table]]:
-            for block, query, point, rho in self.search.pairs(
-                method, part.U, points, 0
-            ):
-                if by_row:
-                    each = np.minimum(self.repeats.counts.take(point), reach)
-                    rows = self.repeats.rows[
-                        blocks.runs(self.repeats.starts[point], each)
-                    ]
+        def answer(part: Queries) -> Iterator[tuple[Ints, Answers]]:
+            for block, query, item, rho in self.search.pairs(method, part.U, count, 0):
+                if by_row:  # a point becomes as many of its rows as can matter
+                    each = np.minimum(self.repeats.counts.take(item), k + hidden)
+                    item = self.repeats.rows[runs(self.repeats.starts[item], each)]
                     query, rho = query.repeat(each), rho.repeat(each)
-                    copies = np.ones_like(rows)
-                    if part.own is not None:
-                        group = (
-                            np.arange(len(self)) if part.groups is None else part.groups
-                        )
-                        copies -= group[rows] == group[part.own][query]
-                else:
-                    rows, copies = (
-                        self.first.take(point),
-                        self.repeats.counts.take(point),
-                    )
-                    if part.own is not None:
-                        copies -= hidden(part.own.take(query), point)
-                yield from _tables(block, query, (rho, rows, copies), self.classes)
+                pairs = block, query, item, rho
+                for some, table in items.tables(*pairs, part.own, self.classes):
+                    yield some, formula(*self.ranked(table, k, rows))
 
-        return self._run(queries, first, method, tables, then).take(inverse, axis=0)
+        return self._run(queries, which, inverse, method, answer)
 
-    def window_tables(
+    def ranked(self, table: Table, k: int, rows: bool = False) -> tuple[Floats, Any]:
+        """Turn a table of candidates into `rho` and `Y`, or rows, for k ranks."""
+        rho, row, copies = ranks.sort_table(*table, k, rows or not self.shared)
+        y, at = self.y.take(row), ranks.rank_cells(copies, k)
+        if rows:
+            return rho.take(at), row.take(at)
+        if self.shared and (rho[:, 1:] == rho[:, :-1]).any():
+            Y = ranks.shared_ranks(rho, y, copies, self.classes)
+            return rho.take(at), Y.reshape(-1, self.classes).take(at, axis=0)
+        return rho.take(at), ranks.brackets(y.take(at), self.classes)
+
+    def within(
         self,
         queries: Queries,
         radius: float,
-        then: Callable[..., Answers],
+        formula: Formula,
+        *,
+        ordered: bool = False,
         flat: bool = False,
-        sharp: bool = True,
+        sharp: bool = False,
     ) -> Answers:
-        """Apply `then` to tables that hold all objects within the radius.
+        """Apply `formula(rho, Y)` to all objects within a radius, and maybe to others.
 
-        Where that is much of the sample, a table holds all of it, and its `rows` and
-        `copies` may be single rows that serve every query.
-
-        Args:
-            queries: The centres of the windows.
-            radius: Their radius, which may be infinite.
-            then: A function of `rho`, `rows` and `copies`.
-            flat: Promises that `then` treats all distances within the radius alike.
-            sharp: Whether the last digit of a distance can matter at a window's edge.
+        Equal objects take one column, in which `Y` counts them. They are sorted only if
+        `ordered`. `flat` promises that the formula treats all distances within the
+        radius alike, and `sharp` warns that their last digit matters at its edge.
         """
-        search, hidden = self.search, self._hidden(None)
-        first, inverse = self._distinct(queries, by_row=False)
-        method = search.choose(len(first), 0, radius)
+        search, (count, n) = self.search, self.search.points.shape
+        which, inverse = self._distinct(queries, by_row=False)
+        method = search.choose(len(which), 0, radius)
+        items = Items(self.first, self.repeats.inverse)
+        # In nanoseconds: a listed pair, against a cell of a whole table.
         whole = method is None or (
             not sharp
             and search.has_products
-            and search.share_within(queries.U, radius) > 1 / 8
+            and search.share_within(queries.U, radius) * (45 + 2 * n)
+            > (45 if ordered else 12) + self.classes / 4
         )
 
-        def whole_tables(part: Queries) -> Iterator[tuple[Ints, Table]]:
-            count = len(self.first)
-            for block in blocks.blocks(len(part), min(count, max(count // 64, 4096))):
-                U, copies = part.U[block], self.repeats.counts[None]
-                exact = sharp and radius < np.inf
-                rho = search.table(U, radius if exact else 0.0)
-                if part.own is not None:
-                    own = np.arange(len(U)), self.repeats.inverse[part.own[block]]
-                    copies = copies.repeat(len(U), axis=0)
-                    copies[own] -= 1
-                    rho[own] = np.where(copies[own], rho[own], rho.max())
-                yield np.arange(len(part))[block], (rho, self.first[None], copies)
+        def apply(rho: Floats, rows: Ints, copies: Ints) -> Answers:
+            if ordered:
+                rho, rows, copies = ranks.sort_table(rho, rows, copies, rho.shape[1])
+            return formula(rho, ranks.brackets(self.y.take(rows), self.classes, copies))
 
-        def tables(part: Queries) -> Iterator[tuple[Ints, Table]]:
-            found: Iterable[Pairs] = search.pairs(method, part.U, 0, radius, flat)
-            for block, query, point, rho in found:
-                rows, copies = self.first.take(point), self.repeats.counts.take(point)
-                if part.own is not None:
-                    copies -= hidden(part.own.take(query), point)
-                yield from _tables(block, query, (rho, rows, copies), self.classes)
+        def by_pairs(part: Queries) -> Iterator[tuple[Ints, Answers]]:
+            for pairs in search.pairs(method, part.U, 0, radius, flat):
+                for some, table in items.tables(*pairs, part.own, self.classes):
+                    yield some, apply(*table)
 
-        chosen = whole_tables if whole else tables
-        return self._run(queries, first, method, chosen, then).take(inverse, axis=0)
+        def by_whole_tables(part: Queries) -> Iterator[tuple[Ints, Answers]]:
+            for some, rho in search.tables(part.U, radius if sharp else 0.0):
+                if part.own is None and not ordered:
+                    yield some, formula(rho, self._brackets)
+                else:
+                    every = np.broadcast_to(np.arange(count), rho.shape)
+                    own = None if part.own is None else part.own[some]
+                    yield some, apply(*items.table(rho, every, own))
 
-    def against_rows(
-        self, queries: Queries, rows: Ints, exact: float, then: Callable[..., Answers]
+        answer = by_whole_tables if whole else by_pairs
+        return self._run(queries, which, inverse, method, answer)
+
+    def against(
+        self, queries: Queries, rows: Ints, exact: float, formula: Formula
     ) -> Answers:
-        """Apply `then(rho, own)` to the distances to these rows, of shape (m, rows).
+        """Apply `formula(rho, counted)` to the distances to these rows, (m, rows).
 
-        The distances are right to 13 digits, and to the last where within `exact`.
+        `counted` is False for a query's own row. `exact` is that of `Search.table`.
         """
-        search = Search(self.objects(rows), self.search.distance, self.search.fast)
+        search = Search(self.objects(rows), self.search.distance)
 
-        def tables(part: Queries) -> Iterator[tuple[Ints, Any]]:
-            for block in blocks.blocks(len(part), min(len(rows), 4096)):
-                own = None if part.own is None else part.own[block]
+        def answer(part: Queries) -> Iterator[tuple[Ints, Answers]]:
+            for some, rho in search.tables(part.U, exact):
                 yield (
-                    np.arange(len(part))[block],
-                    (search.table(part.U[block], exact), own),
+                    some,
+                    formula(rho, part.own is None or part.own[some, None] != rows),
                 )
 
-        return self._run(queries, np.arange(len(queries)), None, tables, then)
+        each = np.arange(len(queries))
+        return self._run(queries, each, each, None, answer)
+
+    def spacing(self, queries: Queries, k: int) -> Floats:
+        """Return the distances from training objects to k other places in the sample.
+
+        Equal objects are one place, or repeats would make every distance 0.
+        """
+        points, places = self.search.points, self
+        if len(first := Repeats.find(points).first) < len(self):
+            places = self.subset(self.first[first])
+        rho = places.nearest(queries, k + 1, lambda rho, _: rho, rows=True)
+        return rho[:, 1:] if rho.shape[1] > 1 else rho
+
+    def class_distances(
+        self, queries: Queries, k: int, formula: Callable[[Floats], Floats]
+    ) -> Floats:
+        """Apply `formula(rho)` to each class's own k nearest; −∞ if it has none."""
+        scores = np.full((len(queries), self.classes), -np.inf)
+        own = np.full(len(queries), -1) if queries.own is None else queries.own
+        for y, rows, members in self._classes:
+            inside = np.isin(own, rows)
+            left_out = replace(queries, own=np.searchsorted(rows, own))
+            for asked, at in (replace(queries, own=None), ~inside), (left_out, inside):
+                if at.any() and len(rows) > (asked is left_out):
+                    part = asked[np.flatnonzero(at)]
+                    scores[at, y] = members.nearest(
+                        part, k, lambda rho, _: formula(rho)
+                    )
+        return scores
+
+    @cached_property
+    def _classes(self) -> list[tuple[int, Ints, "Index"]]:
+        rows = {y: np.flatnonzero(self.y == y) for y in np.unique(self.y).tolist()}
+        return [
+            (y, own, Index(self.objects(own), 0 * own, 1, self.search.distance))
+            for y, own in rows.items()
+        ]
+
+    @cached_property
+    def _brackets(self) -> Floats:
+        return ranks.brackets(
+            self.y[None, self.first], self.classes, self.repeats.counts
+        )
 
     def _distinct(self, queries: Queries, by_row: bool) -> tuple[Ints, Ints]:
         """Return one query of each kind, and the kind of each query."""
@@ -216,80 +257,33 @@ class Index:
             return repeats.first, repeats.inverse
         if queries.own is None or by_row:
             return np.arange(len(queries)), np.arange(len(queries))
-        kinds = self._keys(
-            queries.groups, queries.own, self.repeats.inverse[queries.own]
-        )
+        kinds = self.repeats.inverse[queries.own].astype(np.int64)
+        if queries.groups is not None:
+            kinds += queries.groups[queries.own] * np.int64(len(self))
         return np.unique(kinds, return_index=True, return_inverse=True)[1:]
-
-    def _keys(self, groups: Ints | None, rows: Ints, point: Ints) -> NDArray[Any]:
-        """Give each pair of a row's group and a point one number."""
-        if groups is None:
-            return point
-        return groups[rows].astype(np.int64) * len(self.first) + point
-
-    def _hidden(self, groups: Ints | None) -> Callable[[Ints, Ints], NDArray[Any]]:
-        """Return a function that counts the copies of a point left out with a row."""
-        points = self.repeats.inverse
-        if groups is None:
-            return lambda own, point: points.take(own) == point
-        every = self._keys(groups, np.arange(len(self)), points)
-        keys, counts = np.unique(every, return_counts=True)
-
-        def count(own: Ints, point: Ints) -> NDArray[Any]:
-            asked = self._keys(groups, own, point)
-            at = np.searchsorted(keys[:-1], asked)
-            return np.where(keys[at] == asked, counts[at], 0)
-
-        return count
 
     def _run(
         self,
         queries: Queries,
         which: Ints,
-        method: object,
-        tables: Callable[[Queries], Iterable[tuple[Ints, Table]]],
-        then: Callable[..., Answers],
+        inverse: Ints,
+        method: Method,
+        answer: Callable[[Queries], Iterator[tuple[Ints, Answers]]],
     ) -> Answers:
-        """Answer the queries `which`, part by part, on several threads.
+        """Answer the distinct queries `which` on several threads, and so all of them.
 
         The parts do not depend on the number of threads, so neither does any digit.
         """
-        count, n = self.search.points.shape
-        least = {Line: 8192, KDTree: 4096}.get(type(method), max(2**21 // count, 128))
-        threads = blocks.thread_count(queries.n_jobs)
-        if isinstance(method, EuclideanFilter) and n > WIDE:
-            least, threads = max(least, 512), 1
-        size = min(max(len(which) // 16, least), 8192)
+
+        def run(part: Ints) -> list[tuple[Ints, Answers]]:
+            return [(part[some], answers) for some, answers in answer(queries[part])]
+
+        size, shared = self.search.part_size(method, len(which))
         parts = np.array_split(which, -(-len(which) // size))
-
-        def answer(part: Ints) -> Answers:
-            found = [(block, then(*table)) for block, table in tables(queries[part])]
-            order, answers = map(np.concatenate, zip(*found, strict=True))
-            in_order: Answers = np.empty_like(answers)
-            in_order[order] = answers
-            return in_order
-
-        shown = queries.progress(parts) if queries.progress else parts
-        done = zip(shown, blocks.in_threads(answer, parts, threads), strict=True)
-        return np.concatenate([answers for _, answers in done])
-
-
-def _tables(
-    block: Ints, query: Ints, pairs: Table, classes: int
-) -> Iterator[tuple[Ints, Table]]:
-    """Lay a list of pairs out as tables, with rows of about equal length together."""
-    rho, rows, copies = (np.append(values, 0) for values in pairs)  # a cell to pad with
-    rho[copies == 0] = rho.max()
-    order = np.append(np.argsort(query.astype(np.uint16), kind="stable"), len(query))
-    lengths = np.bincount(query, minlength=block.max(initial=0) + 1)
-    starts = np.cumsum(lengths) - lengths
-    block = block[np.argsort(-lengths[block].astype(np.int32), kind="stable")]
-    while len(block):
-        width = max(int(lengths[block[0]]), 1)
-        alike = int(np.count_nonzero(4 * lengths[block] >= 3 * width))
-        height = min(max(alike, 4096 // width), 8 * blocks.CELLS // (width * classes))
-        some, block = np.split(block, [height or 1])
-        column = np.arange(width)
-        at = np.where(column < lengths[some, None], starts[some, None] + column, -1)
-        at = order.take(at)
-        yield some, (rho.take(at), rows.take(at), copies.take(at))
+        threads, result = thread_count(queries.n_jobs) if shared else 1, None
+        for some, answers in chain.from_iterable(in_threads(run, parts, threads)):
+            if result is None:
+                result = np.empty((len(queries), *answers.shape[1:]), answers.dtype)
+            result[some] = answers
+        assert result is not None
+        return result if len(which) == len(queries) else result[which[inverse]]

@@ -102,15 +102,17 @@ class KDTree:
         for block, query, leaf in self._walk(
             np.arange(len(U)), u, limit, home, crossed
         ):
-            found = []
+            # Visits to one leaf together, so that it stays in the cache.
+            order = np.argsort(leaf.astype(np.uint16), kind="stable")
+            query, leaf, found = query.take(order), leaf.take(order), []
             for part in blocks(len(leaf), size):
                 table = self._table(u.take(query[part], axis=1), leaf[part])
                 near = table <= limit.take(query[part])[:, None]
                 found.append(part.start * size + np.flatnonzero(near))
-            pair, place = np.divmod(np.concatenate(found), size)
-            point = self.members.take(leaf.take(pair) * size + place)
+            pair = (cell := np.concatenate(found)) // size
+            point = self.members.take((leaf.take(pair) - pair) * size + cell)
             real = point < self.count
-            yield block, query.take(pair[real]), point[real], None
+            yield block, query.take(pair)[real], point[real], None
 
     def share_visited(self, U: Floats, k: int, radius: float) -> float:
         """Return the share of the leaves that these queries would scan."""

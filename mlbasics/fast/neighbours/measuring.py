@@ -1,4 +1,4 @@
-"""Call a distance on tables and lists of pairs, and test what kind of distance it is.
+"""Call a distance on tables and lists of pairs.
 
 A fast search only names candidates. Their distances always come from here, so all
 searches report the same numbers, to the last digit.
@@ -64,24 +64,6 @@ class Distance:
         return np.column_stack(
             [self.directions(X), zero & queries, zero & (not queries)]
         )
-
-    @np.errstate(all="ignore")
-    def behaves_as_claimed(self, X: Floats) -> bool:
-        """Try the claim on pairs of rows of `X`: as they are, nearer and farther."""
-        if not self.p:
-            return False
-        few = X[:: len(X) // 16 + 1]
-        x = np.vstack([few, X.min(axis=0), X.max(axis=0), 0 * X[0]])
-        other = np.roll(x, 1, axis=0)
-        u = np.vstack([other, *(x + t * (other - x) for t in (0, 1e-4, -1e4))])
-        usable = np.isfinite(u).all(axis=1)
-        u, x = u[usable], np.tile(x, (4, 1))[usable]
-        d = np.abs(self.coordinates(u, True) - self.coordinates(x, False))
-        largest = d.max(axis=1) + 5e-324
-        claimed = largest * np.linalg.norm(d / largest[:, None], self.p, axis=1)
-        if self.directions:
-            claimed = claimed**2 / 2
-        return np.allclose(self.function(u, x), claimed, rtol=1e-11, atol=0)
 
 
 @np.errstate(over="ignore")

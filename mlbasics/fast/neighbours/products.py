@@ -67,7 +67,9 @@ class Centred:
     @np.errstate(over="ignore")
     def place(self, X: Floats) -> Floats:
         """Return the coordinates of the rows of `X`; too remote a row gets infinity."""
-        return (X - self.centre) * self.scale
+        placed = X - self.centre
+        placed *= self.scale
+        return placed
 
 
 class Products(Centred):
@@ -78,7 +80,8 @@ class Products(Centred):
     ) -> None:
         super().__init__(points, centre)
         count, n = points.shape
-        self.rows: NDArray[Any] = np.zeros((count + -count % pad, n + 2), dtype=dtype)
+        shape = count + -count % pad, n + 2
+        self.rows: NDArray[Any] = np.zeros(shape, dtype, "C" if pad > 1 else "F")
         self.rows[count:, -1] = 2.0**120  # no limit reaches a row that only pads
         for block in blocks(count, n):
             x, rows = self.place(points[block]), self.rows[:count][block]
@@ -99,7 +102,8 @@ class Products(Centred):
         # Tile by tile, so that BLAS adds no threads to ours.
         tile = count if U.shape[1] > WIDE else max(TILE // queries.size // 8 * 8, 8)
         whole = count // tile * tile
-        tiles = self.rows[:whole].reshape(-1, tile, width)
-        expanded_squares(tiles, queries, out[:whole].reshape(-1, tile, len(u)))
+        if whole:
+            tiles = self.rows[:whole].reshape(-1, tile, width)
+            expanded_squares(tiles, queries, out[:whole].reshape(-1, tile, len(u)))
         expanded_squares(self.rows[whole:], queries, out[whole:])
         return norms

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from mlbasics.fast.neighbours.blocks import CELLS, blocks
 from mlbasics.fast.neighbours.filters import AbsoluteFilter, EuclideanFilter
 from mlbasics.fast.neighbours.kd_tree import KDTree, Line
 from mlbasics.fast.neighbours.measuring import Candidates, Distance
-from mlbasics.fast.neighbours.products import Centred, Products
+from mlbasics.fast.neighbours.products import WIDE, Centred, Products
+from mlbasics.fast.neighbours.trials import behaves_as_claimed
 
 Method: TypeAlias = Line | KDTree | EuclideanFilter | AbsoluteFilter | None
 """A fast search, or None for the plain one."""
@@ -21,15 +22,6 @@ SMALL = 2**16
 
 LARGE = 2**21
 """From this many pairs on, a tree can repay the many NumPy calls that it makes."""
-
-
-class Pairs(NamedTuple):
-    """The measured pairs (`query`, `point`, `rho`) of the queries in `block`."""
-
-    block: Ints
-    query: Ints
-    point: Ints
-    rho: Floats
 
 
 def within_kth(rho: Floats, k: int) -> Bools:
@@ -46,8 +38,8 @@ def within_kth(rho: Floats, k: int) -> Bools:
 class Search:
     """Training points and a distance. Each fast search is built when first needed."""
 
-    def __init__(self, points: Floats, distance: Distance, fast: bool = True) -> None:
-        self.points, self.distance, self.fast = points, distance, fast
+    def __init__(self, points: Floats, distance: Distance) -> None:
+        self.points, self.distance = points, distance
         self._shares: dict[tuple[int, float], float] = {}
 
     def choose(self, m: int, k: int, radius: float) -> Method:
@@ -59,12 +51,20 @@ class Search:
             return None
         return self._tree if self._tree_pays(m, k, radius) else self._general
 
+    def part_size(self, method: Method, m: int) -> tuple[int, bool]:
+        """Return how many of m queries are worth a thread, and whether to use any."""
+        count, n = self.points.shape
+        least = 4096 if isinstance(method, Line | KDTree) else max(2**21 // count, 128)
+        wide = n > WIDE and isinstance(method, EuclideanFilter)  # BLAS has the cores
+        return min(max(m // 16, least, 512 * wide), 8192), not wide
+
     def pairs(
         self, method: Method, U: Floats, k: int, radius: float, flat: bool = False
-    ) -> Iterator[Pairs]:
-        """Yield all pairs within the k-th distance or the radius, and maybe others.
+    ) -> Iterator[tuple[Ints, Ints, Ints, Floats]]:
+        """Yield a block of queries, and its pairs: `(block, query, point, rho)`.
 
-        With `flat`, a pair that is surely within the radius may get the distance 0.
+        Among them are all within the k-th distance or the radius. With `flat`, a pair
+        that is surely within the radius may get the distance 0.
         """
         if method is None:
             for part in blocks(len(U), len(self.points)):
@@ -72,7 +72,7 @@ class Search:
                 near = np.flatnonzero(within_kth(rho, k) if k else rho <= radius)
                 query, point = np.divmod(near, len(self.points))
                 block = np.arange(len(U))[part]
-                yield Pairs(block, part.start + query, point, rho.take(near))
+                yield block, part.start + query, point, rho.take(near)
             return
         found = method.candidates(
             self.distance.coordinates(U, True), k, self._in(radius)
@@ -85,7 +85,7 @@ class Search:
                 )
             else:
                 rho = self.distance.pairs(U, self.points, query, point)
-            yield Pairs(block, query, point, rho)
+            yield block, query, point, rho
 
     def table(self, U: Floats, exact: float = 0.0) -> Floats:
         """Return ρ to every point: to 13 digits, and exactly where within `exact`."""
@@ -104,6 +104,12 @@ class Search:
         query, point = np.divmod(again, len(self.points))
         rho.put(again, self.distance.pairs(U, self.points, query, point))
         return rho
+
+    def tables(self, U: Floats, exact: float) -> Iterator[tuple[Ints, Floats]]:
+        """Yield a block of queries and its `table`, until all have had one."""
+        count = len(self.points)
+        for block in blocks(len(U), min(count, max(count // 64, 4096))):
+            yield np.arange(len(U))[block], self.table(U[block], exact)
 
     def column(self, x: Floats, exact: float = 0.0) -> Floats:
         """Return ρ from every point to the one object `x`, as exactly as `table`."""
@@ -152,8 +158,7 @@ class Search:
     @cached_property
     def _p(self) -> float:
         """The order of the distance, or 0 if a fast search may assume nothing."""
-        trusted = self.fast and self.distance.behaves_as_claimed(self.points)
-        return self.distance.p if trusted else 0
+        return self.distance.p if behaves_as_claimed(self.distance, self.points) else 0
 
     @cached_property
     def _x(self) -> Floats:

@@ -12,6 +12,7 @@ from mlbasics.fast.neighbours.filters import AbsoluteFilter, EuclideanFilter
 from mlbasics.fast.neighbours.kd_tree import KDTree, Line, box_distance
 from mlbasics.fast.neighbours.products import expanded_squares, rounding_bound
 from mlbasics.fast.neighbours.search import Search, within_kth
+from mlbasics.fast.neighbours.trials import behaves_as_claimed
 from mlbasics.metric.distances import resolve_metric
 from tests.fast.neighbours.samples import (
     KINDS,
@@ -88,7 +89,7 @@ def test_filters_of_other_metrics(kind, n):
 @pytest.mark.parametrize("metric", ["cosine", *dict(ORDERS), Minkowski(0.5)])
 def test_every_distance_of_the_library_passes_its_trial(kind, metric):
     X, _ = sample(kind, 6)
-    assert resolve_metric(metric, X).behaves_as_claimed(X)
+    assert behaves_as_claimed(resolve_metric(metric, X), X)
 
 
 @pytest.mark.parametrize("kind", [normal, lattice, huge_column, every_scale])
