@@ -114,20 +114,30 @@ nav:
           - boosting/regression.md
           - boosting/variants.md
       - 5. Random rotations:
+          - rotations/verdicts.md
           - rotations/uniform.md
           - rotations/boosting.md
           - rotations/experiment.md
-          - rotations/real-data.md
           - rotations/chosen.md
+          - rotations/real-data.md
       - 6. From file to accuracy:
           - case-study/preparing.md
           - case-study/selecting.md
           - case-study/tuning.md
           - case-study/comparing.md
+          - case-study/leaks.md
       - 7. Making NumPy fast:
           - fast/search.md
           - fast/few-features.md
           - fast/trees.md
+      - 8. Projects:
+          - projects/index.md
+          - projects/nadaraya-watson.md
+          - projects/adam.md
+          - projects/gini.md
+          - projects/bagging.md
+          - projects/adaboost.md
+          - projects/auc.md
   - Manual:
       - manual/getting-started.md
       - manual/notation.md

@@ -118,11 +118,7 @@ def test_in_the_browser_every_solution_passes_and_no_starter_does(reader):
             v["text"] for v in verdicts(solution, exercise) if not v["passed"]
         ] == []
         checked.update(exercise.get("tasks", []))
-    chapters = [
-        f
-        for f in ROOT.glob("docs/*/*.md")
-        if f.parent.name not in ("manual", "projects")
-    ]
+    chapters = [f for f in ROOT.glob("docs/*/*.md") if f.parent.name != "manual"]
     book = "".join(file.read_text(encoding="utf-8") for file in chapters)
     assert checked >= set(re.findall(r"--task (\w+)", book)) != set()
 
@@ -144,7 +140,8 @@ def test_every_formula_on_offer_is_the_one_that_runs(reader):
             choices = [(number, start) for number in method["formulas"]] + [
                 (number, start | {control["name"]: value})
                 for control in method["controls"]
-                for value, number in control["formulas"].items()
+                for value, numbers in control["formulas"].items()
+                for number in numbers or [""]
             ]
             for number, settings in choices:
                 reply = tab.evaluate(

@@ -9,7 +9,7 @@ from book.catalogue import Report, read_catalogue
 from book.directives import check_exercises, expand_directives, find_placements
 from book.generated import api_pages, check_pages, maths_font
 from book.glossary import link_glossary, search_entries
-from book.notebooks import Notebooks, notebook_path
+from book.notebooks import Notebooks, data_path, notebook_path
 from book.running import run_pages
 
 
@@ -63,6 +63,7 @@ def assemble(root: Path, texts: dict[str, str], site: str, report: Report) -> Bo
         text = live.add_playground(path, text, python=bool(packages))
         pages[path] = expand_directives(text, catalogue, placements, report_here)
         files[notebook_path(path)] = notebooks.make(path, result)
+        files |= {data_path(n): (root / "docs" / n).read_bytes() for n in result.files}
         files |= result.images
     terms = link_glossary(texts, pages)
     return Book(files | pages, search_entries(catalogue, placements, terms))

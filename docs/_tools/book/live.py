@@ -8,13 +8,14 @@ import symtable
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from browser.exercise import find_task
+
 from book import runtime
 from book.cards import global_names
 from book.catalogue import Catalogue, Equation
 from book.directives import EXERCISE
 from book.markup import FENCE, outside_fences
 from book.maths import displayed
-from mlbasics.oracle import TASKS
 
 # How the playground opens on the pages of a chapter, and on some single pages.
 _CHAPTERS = {
@@ -93,10 +94,11 @@ def _by_oracle(solution: str) -> dict[str, object] | None:
     if not (check := _CHECK.search(solution)):
         return None
     names = re.findall(r"--task (\w+)", check[2]) or re.findall(r"def (\w+)", solution)
-    if not (tasks := [name for name in names if name in TASKS]):
+    tasks = {name: task for name in names if (task := find_task(name, runtime.COURSE))}
+    if not tasks:
         return None
-    starter = _starter(TASKS[task].signature for task in tasks)
-    return {"file": check[1], "starter": starter, "tasks": tasks}
+    starter = _starter(task.signature for task in tasks.values())
+    return {"file": check[1], "starter": starter, "tasks": [*tasks]}
 
 
 def _by_assertions(question: str, solution: str) -> dict[str, object] | None:

@@ -36,6 +36,11 @@ def notebook_path(page: str) -> str:
     return f"{address(page)}{page.removesuffix('.md').replace('/', '-')}.ipynb"
 
 
+def data_path(name: str) -> str:
+    """Return where the site keeps a file of docs/ that a notebook reads."""
+    return f"assets/data/{name}.txt"  # under its own ending, Markdown would be built
+
+
 @dataclass
 class Notebooks:
     """Makes notebooks that link to `site`, and install the `wheel` from it."""
@@ -70,7 +75,10 @@ class Notebooks:
             " ".join(["%pip install --quiet", self.site + self.wheel, *extras]),
         )
         if "DOCS" in code:
-            yield "folded", _DOWNLOAD.format(files=files, site=self.site)
+            yield (
+                "folded",
+                _DOWNLOAD.format(files=files, address=self.site + data_path("{name}")),
+            )
         if re.search(r"(?<![\w.])table\(", code):
             helpers = map(inspect.getsource, [markup.shown, markup.table])
             yield (
@@ -142,7 +150,7 @@ from urllib.request import urlretrieve
 DOCS = Path("mlbasics-book").resolve()
 for name in {files}:
     (DOCS / name).parent.mkdir(parents=True, exist_ok=True)
-    urlretrieve("{site}" + name, DOCS / name)
+    urlretrieve(f"{address}", DOCS / name)
 """
 
 

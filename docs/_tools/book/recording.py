@@ -39,11 +39,12 @@ class Recorder:
 
     def files_under(self, folder: Path) -> list[str]:
         """Return the data in `folder` that has been opened, by relative path."""
-        files = {Path(str(name)) for name in _opened}
+        files = {file for name in _opened if (file := Path(str(name))).suffix != ".pyc"}
         return sorted(
             file.relative_to(folder).as_posix()
             for file in files
             if file.is_relative_to(folder)
+            and file.is_file()
             and not file.is_relative_to(folder / "_tools")
         )
 

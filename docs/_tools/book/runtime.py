@@ -20,6 +20,7 @@ from hatchling.builders.wheel import WheelBuilder
 from platformdirs import user_cache_path
 
 CHECKOUT = Path(__file__).parents[3]
+COURSE = CHECKOUT / "docs/examples/course.py"
 FOLDER = "assets/packages"
 
 _NPM = ["npm", "pack", "--fetch-retries=0", "--fetch-timeout=60000"]
@@ -80,11 +81,12 @@ def wheel() -> tuple[str, bytes]:
 
 
 def browser_package() -> bytes:
-    """Return the package `browser`, which answers the page, as a zip file."""
+    """Return the package `browser`, and the projects' tasks, as a zip file."""
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in sorted(Path(__file__).parents[1].glob("browser/*.py")):
             archive.write(file, f"browser/{file.name}")
+        archive.write(COURSE, COURSE.name)
     return stream.getvalue()
 
 

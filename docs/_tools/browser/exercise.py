@@ -3,7 +3,9 @@
 import importlib
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -25,9 +27,17 @@ def check(
     return verdicts
 
 
-def _ask_oracle(module: ModuleType, task: str) -> dict[str, object]:
-    oracle = importlib.import_module("mlbasics.oracle")
-    if not callable(function := getattr(module, task, None)):
-        return {"passed": False, "text": f"Define {oracle.TASKS[task].signature}."}
+def find_task(name: str, course: Path = Path("course.py")) -> Any:
+    """Return the oracle's task of this name, or the projects', or None."""
+    if task := importlib.import_module("mlbasics.oracle").TASKS.get(name):
+        return task
+    courses = importlib.import_module("mlbasics.oracle.course")
+    return courses.load_course(course).tasks.get(name)
+
+
+def _ask_oracle(module: ModuleType, name: str) -> dict[str, object]:
+    oracle, task = importlib.import_module("mlbasics.oracle"), find_task(name)
+    if not callable(function := getattr(module, name, None)):
+        return {"passed": False, "text": f"Define {task.signature}."}
     verdict = oracle.check_function(function, task)
     return {"passed": verdict.passed, "text": str(verdict)}

@@ -15,14 +15,14 @@ import numpy as np
 class Control:
     """A parameter: a slider if its values are numbers, and a menu if not.
 
-    `formulas` gives the equation that a value brings in, if it brings one.
+    `formulas` gives the equations that each value of a menu brings in.
     """
 
     name: str
     label: str
     values: list[Any]
     start: Any
-    formulas: dict[str, str] = field(default_factory=dict)
+    formulas: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -66,8 +66,9 @@ class Method:
 
 
 def menu(name: str, label: str, options: dict[str, str]) -> Control:
-    """Return a menu of options, each with its equation or with none."""
-    return Control(name, label, list(options), next(iter(options)), options)
+    """Return a menu of options, each with the numbers of its equations."""
+    formulas = {option: numbers.split() for option, numbers in options.items()}
+    return Control(name, label, list(options), next(iter(options)), formulas)
 
 
 def shares(model):
@@ -280,7 +281,7 @@ METHODS = {
                 Control("max_depth", "Depth", [1, 2, 3, 4], 2),
                 Control("learning_rate", "Shrinkage ν", [0.03, 0.1, 0.3, 0.5, 1], 0.3),
                 menu("loss", "Loss", LOSSES),
-                menu("rotation", "Rotation", {"none": "", "random": "5.1"}),
+                menu("rotation", "Rotation", {"none": "", "random": "5.2 5.1"}),
             ],
         )
     },

@@ -27,11 +27,11 @@ export function drawCurve(svg, { title, axis, x, lines, marks, at }) {
   const brief = (value) => (Math.abs(value) < 1e4 ? value : value.toExponential(0));
 
   const named = Object.entries(lines);
-  const key = named.map(([name], i) => `<tspan dx="10" class="ink-${i}">${"━┅"[i]} ${name}</tspan>`);
+  const key = named.map(([name], i) => `<tspan class="ink-${i}">${"━┅"[i]} ${name}</tspan>`);
   svg.ariaLabel = `${title}, by ${axis}`;
   svg.innerHTML = [
     text(0, 13, "start", svg.ariaLabel, "title"),
-    named.length > 1 ? text(width, 13, "end", key.join("")) : "",
+    named.length > 1 ? text(width, 13, "end", key.join("\u2003")) : "",
     ...ticks(y0, y1, 4, values.every(Number.isInteger)).map(
       (value) =>
         `<path class="grid" d="M${LEFT} ${up(value)}H${width}"/>` +
@@ -41,7 +41,7 @@ export function drawCurve(svg, { title, axis, x, lines, marks, at }) {
       text(across(value), HEIGHT - 5, "middle", value),
     ),
     ...Object.entries(marks).flatMap(([name, places]) =>
-      places.map((place) => upright(place, "mark") + text(across(place) - 4, TOP + 10, "end", name)),
+      places.map((place) => upright(place, "mark") + text(across(place) - 4, up(y0) - 4, "end", name)),
     ),
     ...named.map(([, y], i) => {
       const corners = y.map((value, j) => `${across(x[j]).toFixed(1)},${up(value).toFixed(1)}`);

@@ -156,7 +156,7 @@ class Playground {
     input.oninput = () => {
       this.settings[name] = values[input.value];
       tell();
-      if (!sliding) this.offerFormulas([formulas[this.settings[name]], this.number]);
+      if (!sliding) this.offerFormulas([...formulas[this.settings[name]], this.number]);
       this.redraw();
     };
     tell();
@@ -166,9 +166,9 @@ class Playground {
   // The method's formulas, those that its settings bring in, and any that stay edited.
   offerFormulas(wanted = []) {
     const { formulas, controls } = this.methods[this.method];
-    const brought = controls.map((control) => control.formulas[this.settings[control.name]]);
+    const brought = controls.flatMap((each) => each.formulas[this.settings[each.name]] ?? []);
     const edited = (this.offered ?? []).filter((n) => this.formulas[n].path in this.edits);
-    this.offered = [...new Set([...formulas, ...brought.filter(Boolean), ...edited])];
+    this.offered = [...new Set([...formulas, ...brought, ...edited])];
     const chosen = wanted.find((number) => this.offered.includes(number)) ?? this.offered[0];
     this.tabs = choices(this.find(".formulas"), this.offered, chosen, (n) => this.open(n));
     this.tabs.forEach((tab, i) => (tab.title = this.formulas[this.offered[i]].path));
