@@ -1,6 +1,7 @@
 """Tasks for a hand-out: their cases and answers, without the reference."""
 
 import base64
+import contextlib
 import inspect
 import json
 import zlib
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mlbasics.oracle.answers import show
+from mlbasics.oracle.answers import MalformedError, read_answer
 from mlbasics.oracle.cases import cases
 from mlbasics.oracle.course import builtin
 from mlbasics.oracle.parameters import Parameter
@@ -74,8 +75,11 @@ def _shortened(task: Task, case: Case) -> Case:
         if isinstance(value, list) and np.array(value).dtype.kind == "f"
     }
     short = task.typical and task.typical(arguments) and task.restate(case, **arguments)
-    if short and show(short.expected).count(",") == show(case.expected).count(","):
-        return short if matches(short.expected, case.expected, 0.05) else case
+    with contextlib.suppress(MalformedError):  # the answer may have another shape
+        if short and matches(
+            read_answer(short.expected, case.expected), case.expected, 0.05
+        ):
+            return short
     return case
 
 
