@@ -45,6 +45,8 @@ def shrink(
 
 def simpler(task: Task, arguments: Arguments) -> Iterator[Arguments]:
     """Yield inputs with a part cut out, then with lower counts and rounder numbers."""
+    if len(repr(arguments)) > 14 * sum(map(np.size, arguments.values())):
+        yield from _rounded(arguments, 3)  # first, in case the time runs out
     lengths = {
         axis: length
         for name, parameter in task.parameters.items()
@@ -65,12 +67,16 @@ def simpler(task: Task, arguments: Arguments) -> Iterator[Arguments]:
         for lower in sorted({1, count // 2, count - 1}):
             if 0 < lower < count:
                 yield arguments | {name: lower}
+    yield from _rounded(arguments, 0)
+    yield from _rounded(arguments, 1)
+
+
+def _rounded(arguments: Arguments, digits: int) -> Iterator[Arguments]:
     for name, value in arguments.items():
         if np.asarray(value).dtype.kind == "f":
-            for digits in (0, 1):
-                rounded = (np.round(value, digits) + 0.0).tolist()
-                if rounded != value:
-                    yield arguments | {name: rounded}
+            rounded = (np.round(value, digits) + 0.0).tolist()
+            if repr(rounded) != repr(value):
+                yield arguments | {name: rounded}
 
 
 def _cuts(length: int) -> Iterator[list[int]]:

@@ -63,8 +63,12 @@ def task(
         cases: How many cases to draw.
         starter: The body of the function that students get.
     """
-    if not callable(draw):
-        raise ValueError("Write @task(draw), where draw(rng, size) draws one case.")
+    try:
+        inspect.signature(draw).bind("rng", "size")
+    except TypeError:
+        raise ValueError(
+            "Write @task(draw), where draw(rng, size) draws a case."
+        ) from None
 
     def make(reference: Function) -> Task:
         try:
@@ -81,6 +85,8 @@ def task(
             _known(names, wants(reference))
             drawing = Drawing(draw, reference, valid, cases)
             drawn = [drawing(Random(number), number) for number in range(cases)]
+            if repr(drawing(Random(0), 0)) != repr(drawn[0]):
+                raise ValueError("draw must take all its chances from rng")
             solve = _on_lists(reference, "the reference")
             made = _assemble(solve, drawing, drawn, names)
             made = replace(
@@ -277,6 +283,8 @@ def _assemble(
 
 
 def _variants(reference: Function, given: Mapping[str, Variant]) -> dict[str, Function]:
+    if not isinstance(given, Mapping):
+        raise ValueError("mistakes and conventions must be a dict of names")
     variants = {}
     for name, variant in given.items():
         if isinstance(variant, Mapping):

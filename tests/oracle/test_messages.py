@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mlbasics.oracle import check_function
-from tests.oracle.zoo import student, wrong_metric, wrong_training
+from tests.oracle.zoo import student, subtle, wrong_metric, wrong_training
 
 
 def test_a_wrong_answer_is_shrunk_named_and_placed():
@@ -99,7 +99,7 @@ def test_an_array_of_one_number_stands_for_the_number():
         ),
         ("margins", lambda scores, y: sys.exit("\x1b[2J"), r"called exit('\x1b[2J')"),
         ("margin_loss", lambda loss, M: 0.5, "not a pair"),
-        ("margin_loss", lambda loss, M: (M, 0), "one number second in the pair"),
+        ("margin_loss", lambda loss, M: (M, 0), "one number as result 2"),
         ("line_search", lambda *_: [1, 1], "shape (2,), expected one number"),
         ("line_search", lambda *_: 1e308, "wrong answer"),
         ("parzen_scores", lambda *a: -student.parzen_scores(*a), "wrong answer"),
@@ -114,13 +114,47 @@ def test_a_malformed_answer_gets_one_clear_line(task, function, words):
     assert "Traceback" not in verdict.message
 
 
-def test_a_half_written_function_is_attempted():
-    def margin_loss(loss, M):
-        if loss != "hinge":
-            raise NotImplementedError
-        return student.margin_loss(loss, M)
+def test_only_a_passed_verdict_is_true():
+    def stub(scores, y):
+        raise NotImplementedError
 
-    assert "raised NotImplementedError" in check_function(margin_loss).message
+    functions = student.margins, wrong_metric.second_best_as_rival, stub
+    assert [bool(check_function(f, "margins")) for f in functions] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_a_notebook_shows_the_message_as_text():
+    def margins(scores, y):
+        raise TypeError("<script>alert(1)</script> & co")
+
+    verdict = check_function(margins)
+    assert repr(verdict) == verdict.message
+    page = verdict._repr_html_()
+    assert "<script>" not in page
+    assert "&lt;script&gt;alert(1)&lt;/script&gt; &amp; co" in page
+    assert "(0 of 1)" in page
+
+
+def test_a_fault_of_rounding_gets_a_hint():
+    verdict = check_function(subtle.root_of_a_negative_number, "knn_predict")
+    assert "can fall below 0" in " ".join(verdict.message.split())
+
+
+@pytest.mark.parametrize(
+    ("task", "function"),
+    [
+        ("knn_predict", wrong_metric.makes_k_odd),
+        ("knn_predict", subtle.k_stays_below_the_size),
+        ("knn_predict", subtle.counts_in_bytes),
+        ("random_rotation", subtle.exponential_of_a_skew_matrix),
+    ],
+)
+def test_a_mistake_that_only_fits_the_failures_is_not_named(task, function):
+    verdict = check_function(function, task)
+    assert (verdict.status, verdict.mistake) == ("failed", "")
 
 
 def test_an_unknown_task_is_refused():

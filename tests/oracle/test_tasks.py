@@ -34,6 +34,10 @@ def test_loop_form_gives_the_examples_and_passes(task):
     for values, by_hand in task.examples:
         answer = read_answer(task.loop(*values), by_hand)
         assert matches(answer, by_hand, 1e-7)
+    if len(task.calls(cases(task, 0, False)[0])) == 1:
+        for case in cases(task, 0, False):  # the rule itself takes the expected answer
+            answer = read_answer(case.expected, case.expected)
+            assert not task.objection(case, [answer], Settings.tolerance)
     assert check_function(on_lists(task.loop), task.name).passed
 
 
@@ -108,8 +112,8 @@ def test_the_version_of_the_export_stands_for_one_set_of_cases():
     tasks = export_cases(list(TASKS.values()), Settings())
     inputs = "".join(re.findall(r'"cases": \[.*?\}\]', tasks))
     assert (VERSION, hashlib.sha256(inputs.encode()).hexdigest()[:12]) == (
-        3,
-        "a193e72d7883",
+        4,
+        "37ceedd25280",
     )
 
 
@@ -139,3 +143,39 @@ def test_a_first_solution_meets_the_traps_only_on_the_second_level(function, tra
     assert re.search(
         f"Numerical trap: .*{trap}", check_function(function, traps=True).message
     )
+
+
+@each_task
+def test_a_statement_explains_every_argument_and_symbol(task):
+    statement = task.statement
+    for name in task.parameters:
+        assert re.search(rf"^{name}\b.*: \w", statement, re.MULTILINE)
+    assert re.search("^Returns ", statement, re.MULTILINE)
+    if "y" in task.parameters:
+        signs = set(cases(task, 0, False)[-1].arguments["y"]) == {-1, 1}
+        assert ("−1 or +1" if signs else "0..C−1") in statement
+    if (
+        task.chapter == "metric"
+        and "X" in task.parameters
+        and "p" not in task.parameters
+    ):
+        assert "Euclidean" in statement
+    names = {}
+    exec(task.stub, names)
+    assert check_function(names[task.name]).status == "not attempted"
+
+
+@each_task
+def test_returning_zeros_earns_nothing(task, monkeypatch):
+    monkeypatch.setattr("mlbasics.oracle.shrinking.SECONDS", 0)
+
+    def zeros(*arguments):
+        right = on_lists(task.loop)(*arguments)
+        return (
+            [*map(np.zeros_like, right)]
+            if type(right) is tuple
+            else np.zeros_like(right)
+        )
+
+    verdict = check_function(zeros, task.name)
+    assert (verdict.status, verdict.points) == ("failed", 0)

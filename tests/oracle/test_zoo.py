@@ -3,15 +3,17 @@
 `ORACLE_SEEDS=20 pytest tests/oracle/test_zoo.py` tries more seeds than the one.
 """
 
+import functools
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from mlbasics.oracle import TASKS, check_function
 from mlbasics.oracle.settings import FLOAT32_TOLERANCE
-from tests.oracle.trials import trials
 from tests.oracle.zoo import (  # noqa: F401
+    conventional,
     right_metric,
     right_training,
     student,
@@ -20,7 +22,7 @@ from tests.oracle.zoo import (  # noqa: F401
     wrong_metric,
     wrong_training,
 )
-from tests.oracle.zoo.registry import NAMED, RIGHT, WRONG
+from tests.oracle.zoo.registry import CONVENTIONAL, RIGHT, WRONG
 
 STUDENT = [name for name in TASKS if hasattr(student, name)]
 
@@ -30,25 +32,34 @@ def seed(request):
     return request.param
 
 
-@pytest.mark.parametrize(("task", "function"), WRONG)
-def test_wrong_fails(task, function, seed):
-    faults = (trial.fault for trial in trials(TASKS[task], function, seed))
-    fault = next(filter(None, faults), "")
-    assert fault
-    assert "NameError" not in fault  # that would be a slip in the zoo
+@functools.cache
+def unnamed(task):
+    """Spare the time that naming takes."""
+    return replace(TASKS[task], mistakes={})
 
 
-@pytest.mark.parametrize(("task", "function", "mistake"), NAMED)
-def test_the_mistake_is_named(task, function, mistake, monkeypatch):
+@pytest.mark.parametrize(("task", "function", "mistake"), WRONG)
+def test_wrong_fails_and_is_named(task, function, mistake, seed, monkeypatch):
     monkeypatch.setattr("mlbasics.oracle.shrinking.SECONDS", 0)
-    verdict = check_function(function, task)
-    assert mistake in verdict.mistake, verdict.message
+    judged = TASKS[task] if mistake else unnamed(task)
+    verdict = check_function(function, judged, seed=seed)
+    assert (verdict.status, verdict.credit < 1) == ("failed", True)
+    assert "NameError" not in verdict.message  # that would be a slip in the zoo
+    # On another seed, ties may leave a doubt.
+    assert mistake in verdict.mistake or (seed and not verdict.mistake), verdict.message
+
+
+@pytest.mark.parametrize(("task", "function", "convention"), CONVENTIONAL)
+def test_a_convention_passes_under_its_name(task, function, convention, seed):
+    verdict = check_function(function, task, seed=seed)
+    assert verdict, verdict.message
+    assert (verdict.convention, verdict.coverage) == (convention, "")
 
 
 @pytest.mark.parametrize(("task", "function"), RIGHT)
 def test_right_passes(task, function, seed):
     verdict = check_function(function, task, seed=seed)
-    assert verdict.passed, verdict.message
+    assert (verdict.passed, verdict.credit, verdict.message) == (True, 1, "")
 
 
 @pytest.mark.parametrize("task", STUDENT)

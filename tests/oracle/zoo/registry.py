@@ -2,7 +2,7 @@
 
 import pytest
 
-RIGHT, WRONG, NAMED = [], [], []
+RIGHT, WRONG, CONVENTIONAL = [], [], []
 
 
 def right(task):
@@ -13,14 +13,23 @@ def right(task):
     return register
 
 
-def wrong(task, mistake=None):
+def wrong(task, mistake=""):
     """`mistake` is a part of the name that the oracle must give to the mistake."""
 
     def register(function):
         name = f"{task}-{function.__name__}"
-        WRONG.append(pytest.param(task, function, id=name))
-        if mistake:
-            NAMED.append(pytest.param(task, function, mistake, id=name))
+        WRONG.append(pytest.param(task, function, mistake, id=name))
+        return function
+
+    return register
+
+
+def follows(task, convention):
+    """Register code that is right by another textbook's convention."""
+
+    def register(function):
+        name = f"{task}-{function.__name__}"
+        CONVENTIONAL.append(pytest.param(task, function, convention, id=name))
         return function
 
     return register

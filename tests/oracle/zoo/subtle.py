@@ -360,3 +360,17 @@ def exponential_of_a_skew_matrix(n, seed):
 @wrong("random_rotation")
 def eigenvectors_as_they_come(n, seed):
     return student.turned(np.linalg.eigh(gaussian(n, seed) + gaussian(n, seed).T)[1])
+
+
+def expanded(U, X):
+    return np.sqrt((U**2).sum(axis=1)[:, None] - 2 * U @ X.T + (X**2).sum(axis=1))
+
+
+@wrong("knn_predict")
+def root_of_a_negative_number(X, y, U, k):
+    return [vote(y[d.argsort()[:k]]) for d in expanded(U, X)]
+
+
+@wrong("parzen_scores")
+def kernel_of_a_negative_root(X, y, U, h, kernel):
+    return KERNELS[kernel](expanded(U, X) / h) @ one_hot(y)

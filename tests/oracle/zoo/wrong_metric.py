@@ -87,11 +87,6 @@ def drops_every_zero_distance(X, y, max_k):
     return (one_hot(y)[near].cumsum(axis=1).argmax(axis=2) != y[:, None]).sum(axis=0)
 
 
-@wrong("knn_loo", "share")
-def error_rates(X, y, max_k):
-    return student.knn_loo(X, y, max_k) / len(X)
-
-
 @wrong("knn_loo")
 def stops_before_max_k(X, y, max_k):
     return student.knn_loo(X, y, max_k)[:-1]
@@ -182,12 +177,6 @@ def gaussian_cut_at_three_widths(*arguments):
 @wrong("parzen_scores")
 def rectangle_of_half_the_width(*arguments):
     return with_kernel("rectangular", lambda z: 1.0 * (z <= 0.5))(*arguments)
-
-
-@wrong("parzen_scores", "divided by their sum")
-def probabilities(*arguments):
-    scores = student.parzen_scores(*arguments)
-    return scores / np.maximum(scores.sum(axis=1, keepdims=True), 1e-300)
 
 
 @wrong("parzen_scores", "mean over its class")

@@ -5,7 +5,6 @@ import numpy as np
 from tests.oracle.zoo import student
 from tests.oracle.zoo.registry import wrong
 from tests.oracle.zoo.student import (
-    antigradient,
     fit_stump,
     margin_loss,
     orthogonal,
@@ -15,11 +14,6 @@ from tests.oracle.zoo.student import (
 
 def total(f, b, y, loss, alphas, part=0):
     return margin_loss(loss, y * (f + np.multiply.outer(alphas, b)))[part]
-
-
-@wrong("margin_loss", "natural logarithm")
-def natural_logarithm(loss, M):
-    return np.array(margin_loss(loss, M)) * (np.log(2) if loss == "logistic" else 1)
 
 
 @wrong("margin_loss", "1/ln 2")
@@ -172,11 +166,6 @@ def backtracks_from_one(f, b, y, loss):
     ]
 
 
-@wrong("boost_scores", "always 1")
-def no_line_search(*arguments):
-    return student.boost_scores(*arguments, search=lambda *_: 1)
-
-
 @wrong("boost_scores", "Newton")
 def newton_step_for_the_search(*arguments):
     return student.boost_scores(*arguments, search=one_newton_step)
@@ -190,16 +179,6 @@ def shrinks_once_at_the_end(X, y, rounds, shrinkage, loss):
 @wrong("boost_scores")
 def fits_the_sign_of_the_gradient(*arguments):
     return student.boost_scores(*arguments, fit=lambda X, r: fit_stump(X, np.sign(r)))
-
-
-@wrong("boost_scores")
-def searches_each_leaf_apart(X, y, rounds, shrinkage, loss):
-    f = np.zeros(len(y))
-    for _ in range(rounds):
-        b = student.best_stump(X, antigradient(f, y, loss))
-        for leaf in (b == value for value in np.unique(b)):
-            f += shrinkage * student.line_search(f, b * leaf, y, loss, 50) * b * leaf
-    return f
 
 
 @wrong("boost_scores", "y − f")
