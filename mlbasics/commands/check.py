@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mlbasics.data.writing import progress_bar, replacing
 from mlbasics.oracle import Report, Settings, reports, template
-from mlbasics.oracle.checking import Checker
+from mlbasics.oracle.checker import Checker
 from mlbasics.oracle.exchange import export_cases
 from mlbasics.oracle.saving import Marks, prepare_report, write_new
 from mlbasics.oracle.settings import FLOAT32_TOLERANCE

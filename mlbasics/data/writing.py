@@ -177,7 +177,7 @@ def progress_bar(shown: bool = True, **options: Any) -> "tqdm[Any]":
     """Return a `tqdm` that draws in a terminal or a notebook, and never in a log."""
     from tqdm import tqdm  # the oracle uses this module in a browser, without tqdm
 
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    watched = sys.stderr.isatty() or "ipykernel" in type(sys.stderr).__module__
     return tqdm(disable=not (shown and watched), **options)
 
 

@@ -1,7 +1,7 @@
 """The oracle: it checks anyone's implementation of the book's formulas.
 
 `loops/` holds the formulas as literal loops, and `tasks/` the cases, the rules of
-acceptance and the known mistakes. `judge.py` tries one task; `checking.py` tries all,
+acceptance and the known mistakes. `judge.py` tries one task; `checker.py` tries all,
 and turns to `recognition/` for code that was not written to them.
 """
 

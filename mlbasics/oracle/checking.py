@@ -1,52 +1,21 @@
-"""Check a class of candidates, one of them, or a function that is at hand."""
+"""Check from Python: a file, a function that is at hand, or a hand-out."""
 
-import difflib
-import inspect
 import os
-import threading
-import warnings
 from collections.abc import (
     Callable,
-    Collection,
-    Generator,
     Iterable,
-    Iterator,
     Sequence,
 )
-from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
-from mlbasics.oracle import forbidding, sources
-from mlbasics.oracle.cases import cases
-from mlbasics.oracle.course import Course, load_course
-from mlbasics.oracle.exchange import AnswerFile
+from mlbasics.oracle.checker import AtHand, Checker, name_of
+from mlbasics.oracle.course import Course
 from mlbasics.oracle.frozen import thaw
-from mlbasics.oracle.judge import judge
-from mlbasics.oracle.recognition import Finding, overall, parse_hint, recognise
-from mlbasics.oracle.report import UNKNOWN, Report
+from mlbasics.oracle.report import Report
 from mlbasics.oracle.settings import Settings
-from mlbasics.oracle.submissions import split
-from mlbasics.oracle.task import Arguments, Case, Task
-from mlbasics.oracle.tasks import TASKS, select
-from mlbasics.oracle.verdict import FAILED, NOT_ATTEMPTED, Verdict, printable
-from mlbasics.oracle.worker import Reply, describe, reply_to
-
-if TYPE_CHECKING:
-    from mlbasics.oracle.process import Program
-
-Code: TypeAlias = "Program | AtHand"
-MOST_AT_ONCE = 12
-"""More candidates would only wait for the one process that judges their answers."""
-NOTHING_FOUND = (
-    "No task was attempted. Define a function under a task's name, or fill in one of "
-    "those that `mlbasics check --template` prints."
-)
-HAND_OUT = (
-    "This is a teacher's hand-out: run it, and it checks itself. To mark it, add "
-    "--tasks with the teacher's file."
-)
+from mlbasics.oracle.task import Task
+from mlbasics.oracle.tasks import TASKS
+from mlbasics.oracle.verdict import Verdict
 
 
 def check(
@@ -83,7 +52,7 @@ def check_function(
         **settings: `seed`, `traps` and `tolerance`; see `Settings`.
     """
     if not isinstance(task, Task):
-        name = task or _name(function)
+        name = task or name_of(function)
         if name not in TASKS:
             raise ValueError(
                 f"There is no task {name!r}; pass task=, one of {[*TASKS]}, or let "
@@ -108,234 +77,6 @@ class SelfCheck:
         self._settings = settings
 
     def __call__(self, *functions: Callable[..., Any]) -> Report:
-        named = {_name(function): function for function in functions}
+        named = {name_of(function): function for function in functions}
         checker = Checker(named, self._course, **self._settings)
         return checker.examine("Self-check", AtHand(named, checker.settings))
-
-
-class AtHand:
-    """A candidate that is some objects of this process; compare `Program`."""
-
-    def __init__(self, objects: dict[str, Any], settings: Settings) -> None:
-        self._objects, self.settings = objects, settings
-        self.defined, self.fault = list(objects), ""
-        self.parameters: dict[str, list[str]] = {}
-        for name, thing in objects.items():
-            with suppress(TypeError, ValueError):
-                self.parameters[name] = [*inspect.signature(thing).parameters]
-
-    def call(
-        self, name: str, calls: list[Arguments], forbidden: Sequence[str]
-    ) -> list[Reply]:
-        function = forbidding.guarded(self._objects[name], forbidden)
-        with warnings.catch_warnings(action="ignore"):
-            return [reply_to(function, call) for call in calls]
-
-    def recognise(self, only: str, hint: str) -> list[Finding]:
-        return recognise(self._objects[only], hint, self.settings)
-
-
-class Checker:
-    """What is asked of each candidate. The arguments are those of `check`.
-
-    Attributes:
-        tasks: The chosen tasks.
-        settings: The seed, the level and the limits.
-        course: The teacher's file, if there is one.
-        forbidden: The libraries that it forbids.
-    """
-
-    def __init__(
-        self,
-        tasks: Iterable[str | Task] = (),
-        course: str | os.PathLike[str] | Course | None = None,
-        taken_for: str = "",
-        **settings: Any,
-    ) -> None:
-        if not (course is None or isinstance(course, Course)):
-            course = load_course(Path(course))
-        chosen = [tasks] if isinstance(tasks, str | Task) else list(tasks)
-        self._known = dict(course.tasks if course else TASKS)
-        self._known |= {task.name: task for task in chosen if isinstance(task, Task)}
-        names = [task.name if isinstance(task, Task) else task for task in chosen]
-        self.tasks, self.course = select(names, among=self._known), course
-        self.settings, self._seed_is_set = Settings(**settings), "seed" in settings
-        self.forbidden = _forbidden(course) if course else []
-        self._is_set, self._hint = bool(chosen or course), taken_for
-        if taken_for:
-            parse_hint(taken_for)
-
-    def check_all(self, candidates: Sequence[str]) -> Generator[Report, None, None]:
-        """Check candidates side by side, and yield the reports as they are ready."""
-        from concurrent import futures
-
-        if len(candidates) == 1:
-            yield self.check(candidates[0])
-            return
-        for task in self.tasks if self._is_set else ():  # once, not in each thread
-            cases(task, self.settings.seed, self.settings.traps)
-        cores = getattr(os, "sched_getaffinity", lambda _: range(os.cpu_count() or 1))
-        # With two to a core, an endless loop holds up only half of one.
-        pool = futures.ThreadPoolExecutor(min(2 * len(cores(0)), MOST_AT_ONCE))
-        cancelled = threading.Event()
-
-        def check_one(name: str) -> Report:
-            try:
-                return self.check(name, cancelled)
-            except Exception as error:  # one submission must not cost the others' marks
-                fault = printable(f"Mark this by hand: the check {describe(error)}")
-                blanks, homework = self._blanks(self.tasks, []), bool(self.course)
-                return Report(name, blanks, self.settings, fault, homework=homework)
-
-        try:
-            waiting = {pool.submit(check_one, name) for name in candidates}
-            while waiting:  # Windows notices Ctrl-C only between waits
-                ready, waiting = futures.wait(waiting, 0.2, futures.FIRST_COMPLETED)
-                yield from (future.result() for future in ready)
-        finally:
-            cancelled.set()
-            pool.shutdown(cancel_futures=True)
-
-    def check(self, candidate: Any, cancelled: threading.Event | None = None) -> Report:
-        """Check one candidate of any kind."""
-        if not isinstance(candidate, str | os.PathLike):
-            name = _name(candidate)
-            return self.examine(name, AtHand({name: candidate}, self.settings), name)
-        name = str(candidate)
-        file, only = split(name)
-        if file.lower().endswith(".json"):
-            answers = AnswerFile(file, self.settings, self._seed_is_set)
-            return self.examine(name, answers, only)
-        from mlbasics.oracle.process import Program  # a browser has no processes
-
-        imports = set(_imports(Path(file)))
-        if forbidding.SELF_CHECK in imports and not (
-            self._is_set or only or self._hint
-        ):
-            return Report(name, self._blanks(self.tasks, []), self.settings, HAND_OUT)
-        names = [only] if only else [task.name for task in self.tasks]
-        with Program(file, names, self.settings, cancelled) as program:
-            report = self.examine(name, program, only)
-        flagged = {
-            *report.forbidden_imports,
-            *forbidding.among(imports, self.forbidden),
-        }
-        return replace(report, forbidden_imports=sorted(flagged))
-
-    def examine(self, name: str, code: "Code | AnswerFile", only: str = "") -> Report:
-        """Judge the tasks that the code has or, failing those, whatever it has.
-
-        `only` names the one function or class to look at. If one task is chosen, it
-        stands for that task's function.
-        """
-        tasks = [task for task in self.tasks if task.name == only] or self.tasks
-        blanks = self._blanks(tasks, code.defined)
-        verdicts, used = list(blanks), set()
-        for i, task in enumerate(() if self._hint else tasks):
-            function = only if only and len(tasks) == 1 else task.name
-            if function in code.defined and only in ("", function):
-                try:
-                    verdicts[i] = self.judge(task, code, function)
-                except forbidding.ForbiddenError as error:
-                    used.add(str(error))
-                    message = f"{task.name} calls {error}, which this work forbids"
-                    verdicts[i] = replace(verdicts[i], status=FAILED, message=message)
-        findings = []
-        if not isinstance(code, AnswerFile):
-            findings = self._findings(code, only, tasks, verdicts)
-        if findings:
-            verdicts = blanks
-        fault = printable(code.fault)
-        if verdicts == blanks and not (findings and code.defined):
-            fault = fault or (
-                "No task was attempted." if self.course else NOTHING_FOUND
-            )
-        homework = self.course is not None
-        return Report(
-            name, verdicts, code.settings, fault, findings, sorted(used), homework
-        )
-
-    def _blanks(self, tasks: list[Task], defined: list[str]) -> list[Verdict]:
-        hints = _hints(defined, self._known)
-        return [
-            Verdict(t.name, NOT_ATTEMPTED, hints.get(t.name, ""), max_points=t.points)
-            for t in tasks
-        ]
-
-    def judge(self, task: Task, code: "Code | AnswerFile", function: str) -> Verdict:
-        """Put the task to one of the candidate's functions."""
-        if isinstance(code, AnswerFile):
-            return judge(task, code.asker(task), code.settings, False)
-
-        def ask(case: Case) -> list[Reply]:
-            replies = code.call(function, task.calls(case), self.forbidden)
-            for fault in (reply.get("fault", "") for reply in replies):
-                if fault.startswith("raised ForbiddenError: "):
-                    raise forbidding.ForbiddenError(fault.split()[2])
-            return replies
-
-        return judge(task, ask, self.settings)
-
-    def _findings(
-        self, code: Code, only: str, tasks: list[Task], verdicts: list[Verdict]
-    ) -> list[Finding]:
-        """Recognise the code, unless it was written to the tasks or is meant to be."""
-        if code.fault and not code.defined:
-            return []
-        if self._hint:
-            return code.recognise(only, self._hint)
-        if self._is_set:
-            return []
-        # Real code may have a `sgd` or `margins` of its own, with other arguments.
-        pairs = [
-            (verdict, [*task.parameters], code.parameters[task.name])
-            for task, verdict in zip(tasks, verdicts, strict=True)
-            if task.name in code.parameters
-        ]
-        if any(verdict.passed or due == found for verdict, due, found in pairs):
-            return []
-        findings = code.recognise(only, "")
-        may_be_task = any(len(due) == len(found) for _, due, found in pairs)
-        return [] if may_be_task and overall(findings) == UNKNOWN else findings
-
-
-def _name(thing: Any) -> str:
-    return str(getattr(thing, "__name__", type(thing).__name__))
-
-
-def _forbidden(course: Course) -> list[str]:
-    names = course.names.get("FORBIDDEN", ())
-    names = list(names) if isinstance(names, list | tuple | set) else [names]
-    for name in names:
-        if not (isinstance(name, str) and all(map(str.isidentifier, name.split(".")))):
-            raise ValueError(
-                f'FORBIDDEN takes names as they are imported, such as ["sklearn", '
-                f'"scipy.spatial"], not {name!r}.'
-            )
-    return names
-
-
-def _imports(path: Path) -> Iterator[str]:
-    """Yield what a file, or a folder's files, import. Loading tells of any fault."""
-    with suppress(OSError):
-        for file in sources.files(path) if path.is_dir() else [path]:
-            with suppress(OSError, ValueError, SyntaxError, RecursionError):
-                statements, _ = sources.parse(sources.read(file), str(file))
-                yield from forbidding.imports(statements)
-
-
-def _hints(defined: Collection[str], known: Collection[str]) -> dict[str, str]:
-    """Point each task to a name that is nearly its own, and is nearer to no other."""
-    hints: dict[str, str] = {}
-    for name in (name for name in defined if name not in known):
-        words = set(name.lower().split("_"))
-        alike = [
-            other
-            for other in known
-            if words == set(other.split("_")) or other.startswith(f"{name.lower()}_")
-        ]
-        meant = alike or difflib.get_close_matches(name.lower(), known, cutoff=0.75)
-        if meant and meant[0] not in defined:
-            hint = f"Found {printable(name)}; did you mean {meant[0]}?"
-            hints.setdefault(meant[0], hint)
-    return hints

@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from mlbasics.oracle.checking import Checker
+from mlbasics.oracle.checker import Checker
 from mlbasics.oracle.submissions import find, split
 from mlbasics.oracle.verdict import FAILED, NOT_ATTEMPTED, Verdict, printable
 

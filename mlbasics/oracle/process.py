@@ -161,6 +161,7 @@ class Program:
     Attributes:
         defined: The names of its functions and classes.
         parameters: The names of the arguments of each function that was loaded.
+        imports: The modules that its files import, anywhere.
         fault: What went wrong on import.
     """
 
@@ -177,6 +178,7 @@ class Program:
         self._process: Process | None = None
         self.defined: list[str] = []
         self.parameters: dict[str, list[str]] = {}
+        self.imports: set[str] = set()
         self.fault = ""
 
     def __enter__(self) -> "Program":
@@ -204,6 +206,7 @@ class Program:
             self._stop = line
         self.defined = reply.get("defined", self.defined)
         self.parameters = reply.get("parameters", {})
+        self.imports.update(reply.get("imports", []))
         if reply["fault"] and not self.fault:
             self.fault = f"The import {reply['fault']}"
         return self._process is not None

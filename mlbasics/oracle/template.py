@@ -3,7 +3,7 @@
 import json
 import textwrap
 
-from mlbasics.oracle.checking import Checker
+from mlbasics.oracle.checker import Checker
 from mlbasics.oracle.frozen import freeze
 from mlbasics.oracle.settings import Settings
 from mlbasics.oracle.task import Task
@@ -12,9 +12,7 @@ RULES = """\
 A function that still raises NotImplementedError counts as not attempted. Keep the
 functions' names and arguments. Return arrays or lists, and leave the arguments
 unchanged."""
-NOTATION = """\
-Arrays come as float64, except class numbers and row numbers, which are integers from 0.
-ρ is the Euclidean distance, and [·] is 1 when true and 0 when false."""
+NOTATION = "Arrays come as float64, but classes and row numbers as integers."
 
 
 def listing(tasks: list[Task], points: bool) -> str:

@@ -162,7 +162,9 @@ def load(
     parameters = {name: _parameters(function) for name, function in functions.items()}
     unasked = [name for name in defined if name not in names]
     defined, ready = [*dict.fromkeys([*functions, *unasked])], True
-    send({"defined": defined, "parameters": parameters, "fault": fault})
+    nodes = [node for module in modules for node in vars(module).get("__nodes__", [])]
+    found = {"parameters": parameters, "imports": [*forbidding.imports(nodes)]}
+    send({"defined": defined, "fault": fault} | found)
     return modules, functions
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from mlbasics.cli import main
 from mlbasics.oracle import check
-from mlbasics.oracle.checking import Checker
+from mlbasics.oracle.checker import Checker
 from mlbasics.oracle.submissions import student_ids
 from tests.oracle.test_candidates import RIGHT
 

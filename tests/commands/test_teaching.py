@@ -160,12 +160,14 @@ def test_a_forbidden_name_must_be_one_that_can_be_imported(run):
     assert "not 'scikit-learn'" in run("--list")[2]
 
 
-def test_a_report_is_false_unless_it_passed_and_shows_text_as_text():
+def test_a_report_is_false_unless_it_passed_and_shows_text_as_text(capsys):
     def margins(scores, y):
+        print(scores)
         return {}["<img src=x> $a$"]
 
     report = check(margins)
     assert not report
+    assert not capsys.readouterr().out
     assert repr(report).startswith("FAILED margins raised KeyError")
     page = ElementTree.fromstring(report._repr_html_())
     assert "<img src=x> $a$" in "".join(page.itertext())

@@ -144,6 +144,5 @@ def test_a_bar_is_drawn_in_a_terminal_and_not_in_a_log(monkeypatch, terminal):
     stream = io.StringIO()
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     progress_bar(total=3).close()
     assert bool(stream.getvalue()) == terminal
