@@ -1,7 +1,7 @@
-"""A generated table in the form of the contest data that the thesis used.
+"""A generated table with the troubles of the thesis's contest data.
 
-Only the form is borrowed: the names, the kinds of column, the missing cells, and one
-column of repeated values that carries most of the signal. The numbers are made up, so
+It has some sixty columns, hex codes, missing cells, and one column that carries most of
+the signal. All else is made up, the seven classes and the codes' length too, so
 accuracies on this table say nothing about the thesis's.
 """
 

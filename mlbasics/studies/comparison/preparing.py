@@ -11,7 +11,9 @@ from mlbasics.data.labels import NO_LABEL
 from mlbasics.data.loading import HELD_OUT_SHARE, Loader
 from mlbasics.data.options import Options
 from mlbasics.data.problem import Problem
-from mlbasics.studies.comparison.leaks import copies_target, find_split, shared_rows
+from mlbasics.studies.comparison.leaks import find_split
+from mlbasics.studies.comparison.leaks.copies import shared_rows
+from mlbasics.studies.comparison.leaks.groups import copies_target
 from mlbasics.studies.comparison.parts import Split
 
 SPLITS = ["random", "copies", "group:COLUMN", "time:COLUMN", "time"]

@@ -28,7 +28,7 @@ def rank_columns(scores: Floats, owner: Ints) -> Ints:
     $$ R_c = \max_{j \in c} r_j, \qquad R_{(1)} \ge R_{(2)} \ge \dots \ge R_{(n)}
     \tag{6.2b} $$
 
-    Source: thesis §2.6.
+    Source: not in the thesis, whose §2.6 ranks single features.
     """
     best = np.zeros(owner.max() + 1)
     np.maximum.at(best, owner, scores)
@@ -41,7 +41,7 @@ def drop_weakest(ranking: Ints, errors: Callable[[Ints], float]) -> dict[int, fl
     $$ E(m) = \min_k \mathrm{LOO}\bigl(k;\ \text{columns } (1), \dots, (m)\bigr),
     \quad m = n, \dots, 1 \tag{6.2c} $$
 
-    Source: thesis §2.6.
+    Source: thesis §2.6, in words and without leave-one-out.
     """
     return {m: errors(ranking[:m]) for m in column_counts(len(ranking))}
 

@@ -45,7 +45,7 @@ def compare(
 
     Args:
         train: A file's path, a data frame, a dict of columns, an array or a list of
-            rows. Without it, a table in the form of the thesis's is generated.
+            rows. Without it, a table with hex codes and gaps is generated.
         target: The column of classes, by name or by index from 0, or the classes
             themselves. By default a column called `y`, `target`, `label` or `class`,
             else the last one.
@@ -73,8 +73,8 @@ def compare(
     prepared = prepare(source, target, test, answers, Options(**options), split, seed)
     if train is None:
         prepared.problem.notes.append(
-            "No table was given, so this one is generated. It has the form of the "
-            "thesis's contest data, but its numbers are made up."
+            "No table was given, so this one is generated. It has hex codes and gaps, "
+            "as the thesis's contest data had, but all of it is made up."
         )
     unequal = is_unequal(prepared.problem.train.y) and not as_thesis
     balanced = measure == "balanced" if measure else unequal

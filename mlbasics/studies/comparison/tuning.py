@@ -29,7 +29,7 @@ def choose_trees(risks: Floats) -> int:
 
     $$ K^* = \operatorname*{argmin}_{K} Q\bigl(a_{K, \nu_0},\, V\bigr) \tag{6.3a} $$
 
-    Source: thesis §4.3.
+    Source: thesis §4.3, in words and with accuracy for the risk.
     """
     return int(np.argmin(risks)) + 1
 
@@ -40,7 +40,7 @@ def choose_step(steps: Sequence[float], risk: Callable[[float], float]) -> float
     $$ \nu^* = \operatorname*{argmin}_{\nu} Q\bigl(a_{K^*, \nu},\, V\bigr)
     \tag{6.3b} $$
 
-    Source: thesis §4.3.
+    Source: thesis §4.3, in words and with accuracy for the risk.
     """
     return minimise_risk(steps, risk)
 

@@ -9,7 +9,8 @@ from sklearn.datasets import load_breast_cancer, load_iris
 
 from mlbasics.data import Options
 from mlbasics.studies.comparison import compare, prepare
-from mlbasics.studies.comparison.leaks import agreement, chance_copies
+from mlbasics.studies.comparison.leaks.copies import chance_copies
+from mlbasics.studies.comparison.leaks.groups import agreement
 from mlbasics.studies.comparison.parts import Judge, Split
 from mlbasics.studies.comparison.scoring import grouped_error, measured
 
@@ -229,7 +230,10 @@ def test_the_end_is_found_in_any_order(rng, form, order):
     assert sorted(rows[places(prepare(table).problem.scored)]) == [*range(300, 400)]
 
 
-@pytest.mark.parametrize("time", [{}, {"day": range(400)}, {"timestamp": DAYS.asi8}])
+@pytest.mark.parametrize(
+    "time",
+    [{}, {"day": range(400)}, {"timestamp": DAYS.asi8}, {"clock": np.sqrt(range(400))}],
+)
 def test_a_series_without_dates(rng, time):
     prepared = prepare(walks(rng).assign(**time))
     assert prepared.scored.groups.tolist() == [*range(300, 400)]
@@ -253,6 +257,11 @@ def test_classes_that_follow_one_another_each_give_their_end(rng):
 def test_a_sorted_table_is_no_series(by):
     table = load_breast_cancer(as_frame=True).frame.sort_values(by)
     assert prepare(table).split.kind == "random"
+
+
+def test_a_grid_is_no_series():
+    a, b = np.mgrid[-1:1:30j, -1:1:30j].reshape(2, -1)
+    assert prepare({"a": a, "b": b, "y": a**2 + b**2 < 0.5}).split.kind == "random"
 
 
 def test_dates_that_order_nothing(rng):
@@ -301,6 +310,12 @@ def test_a_strong_feature_is_no_copy_of_the_target(rng):
         test=y ^ (np.arange(150) % 30 == 0), never=np.arange(150) < 2
     )
     assert {column.kind for column in prepare(table, y).problem.columns} == {"numbers"}
+
+
+def test_a_screening_test_for_a_rare_class_is_no_copy_of_it(rng):
+    rows = np.arange(2010)
+    table = noise(rng, 2010).assign(y=rows < 10, alarm=rows < 25)
+    assert prepare(table).problem.columns[-1].kind == "numbers"
 
 
 def test_the_option_overrules_the_search(rng):
