@@ -12,7 +12,8 @@ from mlbasics.core.arrays import Floats, Ints, Seed
 from mlbasics.core.estimator import Classifier, clone
 from mlbasics.core.risk import minimise_risk
 from mlbasics.fast.neighbours.index import Queries
-from mlbasics.metric.loo import Curve, answers_from
+from mlbasics.metric.classifier import level
+from mlbasics.metric.loo import Curve
 from mlbasics.studies.comparison.parts import Judge
 from mlbasics.studies.comparison.scoring import answers
 from mlbasics.studies.comparison.workers import Tick, silent
@@ -94,7 +95,7 @@ def judged_curve(X: Floats, judge: Judge, most: int) -> Curve:
     given = sample.nearest(
         Queries(X, own=np.arange(len(X)), groups=groups, n_jobs=-1),
         most,
-        lambda rho, Y: answers_from(Y.cumsum(axis=1) * costs),
+        lambda rho, Y: level(Y.cumsum(axis=1) * costs).argmax(axis=-1),
     )
     errors: Any = judge.costs() @ (given != sample.y[:, None])
     size = round(judge.costs().sum())

@@ -44,14 +44,8 @@ def time_columns(
         numbers = (
             codes(c.values[~c.missing]) for c in columns.values() if c.kind == NUMBERS
         )
-        # A walk gets three times as far in nine steps as in one. In a sorted table, the
-        # columns that do not simply rise or fall jump as far in one step as in nine.
-        reach = [
-            np.abs(x[9:] - x[:-9]).mean() / np.abs(np.diff(x)).mean()
-            for x in numbers
-            if x.max() > 20 and not _one_way(x)
-        ]
-        if reach and np.median(reach) > 2:
+        walks = [_wanders(x) for x in numbers if len(set(x)) > 20 and not _one_way(x)]
+        if 2 * sum(walks) > len(walks):
             yield None, f"as the columns change slowly, and {alike}"
 
 
@@ -77,6 +71,17 @@ def moments(column: Column) -> Floats:
 def _in_runs(y: Ints) -> bool:
     """Tell whether a row has the class of the row before, well beyond chance."""
     return agreement(np.mean(y[1:] == y[:-1]), y) > max(0.3, 4 / len(y) ** 0.5)
+
+
+def _wanders(x: Ints) -> bool:
+    """Tell a walk: it moves a little at most steps, and much further in nine of them.
+
+    A column that follows the one by which a table is sorted jumps as far in one step as
+    in nine, and one that describes blocks of rows mostly stands still.
+    """
+    one, nine = np.abs(np.diff(x)), np.abs(x[9:] - x[:-9])
+    close = np.corrcoef(x[1:], x[:-1])[0, 1] > 0.9
+    return bool(close and np.mean(one > 0) > 0.7 and nine.mean() > 2 * one.mean())
 
 
 def _one_way(x: NDArray[Any]) -> bool:
