@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from html import unescape
@@ -149,6 +150,7 @@ def test_an_oracle_task_stands_in_for_a_test_and_brings_its_loop_form(tmp_path):
         PAGE: PLACED.replace("9.1", "2.12"),
         "docs/manual/check-tasks.md": "# Tasks\n\n## margins\n",
     }
+    shutil.copytree(ROOT / "mlbasics/oracle/loops", tmp_path / "mlbasics/oracle/loops")
     done = build(tmp_path, changes)
     assert done.returncode == 0, done.stderr
     html = (tmp_path / "site/one/page/index.html").read_text(encoding="utf-8")

@@ -86,7 +86,8 @@ def check_cards(
         found[:] = sorted(found, key=len)[:_TRIED]
     for number, equation in catalogue.equations.items():
         try:
-            equation.copy = standalone(equation.code, catalogue)
+            for code in filter(None, [equation.code, equation.loops]):
+                code.copy = standalone(code, catalogue)
         except NameError as error:
             report(f"The code of equation {number} cannot stand alone: {error}.")
             continue
@@ -96,9 +97,11 @@ def check_cards(
                 f"Equation {number}: no page's code calls {equation.code.path} with "
                 "arguments that can be pickled."
             )
+        if equation.loops:
+            trials[f"{number}, as loops,"] = equation.loops.copy, {}
         prefix = f"{equation.code.module}."
         trials[number] = (
-            equation.copy,
+            equation.code.copy,
             {p.removeprefix(prefix): calls[p] for p in paths},
         )
     done = subprocess.run(

@@ -1,7 +1,6 @@
 """Find every numbered equation in the package, with its code, tests and tasks."""
 
 import ast
-import inspect
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
@@ -57,6 +56,8 @@ class Definition:
     name: str
     node: Node
     lines: list[str]
+    copy: str = ""
+    """The code with all that it needs, if it is on a card."""
 
     @property
     def rows(self) -> range:
@@ -91,8 +92,7 @@ class Equation:
     code: Definition
     tests: list[Definition] = field(default_factory=list)
     tasks: list[str] = field(default_factory=list)
-    loops: str = ""
-    copy: str = ""
+    loops: Definition | None = None
 
     @property
     def chapter(self) -> str:
@@ -144,7 +144,7 @@ def read_catalogue(root: Path, report: Report) -> Catalogue:
     for number, equation in equations.items():
         equation.tasks = [task.name for task in tasks_for(number)]
         if loops := loop_form(number):
-            equation.loops = textwrap.dedent(inspect.getsource(loops))
+            equation.loops = definitions.get(f"{loops.__module__}.{loops.__qualname__}")
         if not equation.tests and not equation.tasks:
             report(f"Equation {number} has no test and no oracle task.")
     return Catalogue(

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from book.catalogue import Catalogue, Equation, Placement, Report
+from book.catalogue import Catalogue, Definition, Equation, Placement, Report
 from book.generated import api_link, check_links, equation_index
 from book.markup import block, element, fence, outside_fences
 from book.sources import source_links
@@ -85,11 +85,9 @@ def expand_directives(
 
 def _card(equation: Equation) -> str:
     """Set an equation beside its code, above its links."""
-    # The theme's copy button prefers `data-copy` to the code that is shown.
-    code = element("div", {"data-copy": equation.copy}, fence(equation.code.source()))
-    number = equation.number
+    number, code = equation.number, _copiable(equation.code)
     if equation.loops:
-        loops = block("tab | Loops", fence(equation.loops))
+        loops = block("tab | Loops", _copiable(equation.loops, docstring=True))
         code = f"{block('tab | NumPy', code)}\n\n{loops}"
     links = [api_link(equation.code), *check_links(equation), source_links(equation)]
     return block(
@@ -99,3 +97,8 @@ def _card(equation: Equation) -> str:
         block("html | div.code", code),
         block("html | div.links", *links),
     )
+
+
+def _copiable(code: Definition, docstring: bool = False) -> str:
+    # The theme's copy button prefers `data-copy` to the code that is shown.
+    return element("div", {"data-copy": code.copy}, fence(code.source(docstring)))

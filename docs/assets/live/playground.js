@@ -216,7 +216,7 @@ class Playground {
       const pace = new Promise((resolve) => setTimeout(resolve, this.playing ? this.pace : 0));
       const { value, error, printed, ended } = await this.python.ask("draw", request);
       report(this.find(".report"), ["failed", error], ["printed", printed]);
-      this.show(value);
+      this.show(value, error);
       // After Stop, the same endless code must not start again by itself.
       if (ended && JSON.stringify(request.edits) === JSON.stringify(this.edits)) break;
       if (this.playing) await this.advance(value, pace);
@@ -234,10 +234,10 @@ class Playground {
     this.outdated = true;
   }
 
-  show(picture) {
+  show(picture, error) {
     this.plane.show(picture);
     this.board.classList.toggle("broken", !picture);
-    this.find(".caption").textContent = picture?.caption ?? this.find(".failed").textContent.split("\n").at(-1);
+    this.find(".caption").textContent = picture?.caption ?? error.split("\n").at(-1);
     if (!picture) return this.play(false);
     const slider = this.find(".steps input");
     this.find(".steps").hidden = !picture.steps;
