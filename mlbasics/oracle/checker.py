@@ -177,10 +177,10 @@ class Checker:
         if findings:
             verdicts = blanks
         fault = printable(code.fault)
-        if verdicts == blanks and not (findings and code.defined):
-            fault = fault or (
-                "No task was attempted." if self.course else NOTHING_FOUND
-            )
+        if not fault and verdicts == blanks and not (findings and code.defined):
+            fault = "No task was attempted." if self.course else NOTHING_FOUND
+            if only and only not in code.defined:
+                fault = f"It defines no function or class {printable(only)}."
         homework = self.course is not None
         return Report(
             name, verdicts, code.settings, fault, findings, sorted(used), homework

@@ -177,6 +177,7 @@ def test_a_function_of_another_name_can_stand_for_one_task():
     write({"a.py": RIGHT.replace("def margins", "def gap") + "def margins(): pass"})
     assert check("a.py::gap", "margins")
     assert not check("a.py::margins", "margins")
+    assert "no function or class gaps" in check("a.py::gaps", "margins").fault
 
 
 def test_the_oracle_is_imported_with_numpy_alone():
