@@ -5,6 +5,7 @@ not import mlbasics for the fixed tasks, so that it starts quickly.
 """
 
 import contextlib
+import functools
 import importlib
 import inspect
 import json
@@ -86,7 +87,7 @@ def describe(error: BaseException) -> str:
         where = _quote(error.filename, error.lineno)
         return f"raised SyntaxError: {error.msg} ({Path(error.filename).name}, {where})"
     for frame, line in reversed([*traceback.walk_tb(error.__traceback__)]):
-        if _is_library(file := frame.f_code.co_filename):
+        if is_library(file := frame.f_code.co_filename):
             continue
         failures = frame.f_globals.get("__failures__", {})
         if isinstance(error, NameError):  # the line that defines the name has failed
@@ -102,10 +103,12 @@ def refused(error: BaseException) -> bool:
     *_, (frame, line) = traceback.walk_tb(error.__traceback__)
     file = frame.f_code.co_filename
     words = re.search(r"(^|:)\s*(raise|assert)\b", linecache.getline(file, line))
-    return bool(words) and not _is_library(file)
+    return bool(words) and not is_library(file)
 
 
-def _is_library(file: str) -> bool:
+@functools.cache
+def is_library(file: str) -> bool:
+    """Tell the files of Python, its packages and the oracle from the user's."""
     libraries = Path(os.__file__).parent, Path(np.__file__).parents[1]
     folders = *libraries, Path(__file__).parent
     return file.startswith("<frozen") or any(map(Path(file).is_relative_to, folders))
@@ -145,7 +148,7 @@ def load(
         if isinstance(module, loading.Script):
             defined += loading.definitions(module)
             loading.provide(module, names)
-        for name in names or _all(module):
+        for name in names:
             try:
                 function = getattr(module, name, None)
             except BaseException as error:
@@ -166,11 +169,6 @@ def load(
     found = {"parameters": parameters, "imports": [*forbidding.imports(nodes)]}
     send({"defined": defined, "fault": fault} | found)
     return modules, functions
-
-
-def _all(module: Any) -> list[str]:
-    loading.provide(module, [n for s in module.__waiting__ for n in s.binds])
-    return [*vars(module)]
 
 
 def _stub(function: Any) -> bool:

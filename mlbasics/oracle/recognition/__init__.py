@@ -1,24 +1,11 @@
-"""Judge code as it is: find out what it is, how to call it, and whether it is right."""
+"""Judge code as it is: find out what it is, how to call it, and whether it is right.
 
-from collections.abc import Callable
-from dataclasses import asdict
-from typing import Any
+`survey.py` picks the classes and functions, and their families. `calls.py` writes down
+ways to call one, `binding.py` finds those that work, and `judging.py` compares the
+answers with the variants in `metric.py`, `linear.py` and `trees.py`.
+"""
 
-from mlbasics.oracle.recognition.finding import UNKNOWN, Finding, overall
+from mlbasics.oracle.recognition.finding import Finding, overall
+from mlbasics.oracle.recognition.survey import answer, parse_hint, recognise
 
-__all__ = ["Finding", "overall", "parse_hint", "recognise"]
-
-
-def parse_hint(text: str) -> str:
-    """Read the text of `--as`."""
-    return text
-
-
-def recognise(thing: Any, hint: str = "", settings: Any = None) -> list[Finding]:
-    """Judge a class, an instance or a function in this process."""
-    return [Finding("candidate", UNKNOWN, message="No algorithm was recognised.")]
-
-
-def answer(modules: Any, send: Callable[..., None], **_: Any) -> list[dict[str, str]]:
-    """Judge the modules of a candidate, for the worker."""
-    return [asdict(finding) for finding in recognise(modules)]
+__all__ = ["Finding", "answer", "overall", "parse_hint", "recognise"]

@@ -1,0 +1,358 @@
+"""Pick out the algorithms in a file, and bring each to a verdict."""
+
+import ast
+import inspect
+import re
+import textwrap
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from mlbasics.oracle.recognition import calls, linear, metric, roles, trees
+from mlbasics.oracle.recognition.binding import Search
+from mlbasics.oracle.recognition.code import Code
+from mlbasics.oracle.recognition.finding import RIGHT, UNKNOWN, WRONG, Finding
+from mlbasics.oracle.recognition.judging import Family, Outcome, Subject
+from mlbasics.oracle.recognition.running import Call, Runner
+from mlbasics.oracle.settings import Settings
+from mlbasics.oracle.verdict import printable
+from mlbasics.oracle.worker import Reply, describe
+
+FAMILIES = {f.name: f for f in trees.FAMILIES + metric.FAMILIES + linear.FAMILIES}
+OTHER_METHODS = (
+    "forest|bagg|bayes|means|cluster|mlp|neural|multi_?layer|network|linear_?reg|lasso|"
+    "ridge|pca|lda|kd_?tree|ball_?tree|imput|recommend"
+)
+CHORES = (
+    "plot|draw|show|visual|print|display|main|demo|load|read|save|write|download|^test_|"
+    "accura|eval|cross|fold|loo|tune|search|experiment|compare|split|cost|loss|error|^_"
+)
+"""The names of functions that are never called, unless the user names one."""
+PLAIN_OPTION = (
+    "True|False|'(uniform|distance|weighted|euclid.*|manhattan|gini|entropy|mse|l[12]|"
+    "gauss.*|epan.*|triang.*|quartic|rectang.*|classif.*|regress.*)'"
+)
+PATIENCE = 8.0
+"""The seconds after which no further option, and no further way, is begun."""
+WAYS = 8
+"""How many working calls may try to show that the code is right."""
+
+
+class Hint(NamedTuple):
+    """What the user says of the code: its family, and some of its arguments."""
+
+    family: str
+    arguments: dict[str, str]
+
+
+def parse_hint(text: str) -> Hint:
+    """Read the text of `--as`, such as `parzen,data=X,point=u,kernel='gaussian'`."""
+    family, arguments = "", {}
+    for item in filter(None, map(str.strip, text.split(","))):
+        name, equals, value = map(str.strip, item.partition("="))
+        if not equals and name.lower() in FAMILIES:
+            family = name.lower()
+        elif not (name.isidentifier() and value):
+            raise ValueError(
+                f"{item!r} is neither a family ({', '.join(FAMILIES)}) nor PARAMETER=VALUE."
+            )
+        elif value in ("X", "y", "U", "u", *roles.SETTINGS):
+            arguments[name] = "U" if value == "u" else value
+        else:
+            try:
+                arguments[name] = repr(ast.literal_eval(value))
+            except (ValueError, SyntaxError):  # the shell has taken the quotes
+                arguments[name] = repr(value)
+    return Hint(family, arguments)
+
+
+def recognise(
+    thing: Any, hint: str = "", settings: Settings | None = None
+) -> list[Finding]:
+    """Judge a class, an instance or a function in this process, as in a notebook.
+
+    Args:
+        thing: The code. An instance stands for its class, with its own options.
+        hint: Overrules a guess, as `--as` does.
+        settings: The seed, and the time for one call.
+    """
+    family, arguments = parse_hint(hint)
+    if not (isinstance(thing, type) or inspect.isroutine(thing)):
+        chosen = getattr(thing, "__dict__", {}).items()
+        arguments = {
+            n: repr(v) for n, v in chosen if isinstance(v, str | bool)
+        } | arguments
+        thing = type(thing)
+    member = vars(thing).get("__init__", thing) if isinstance(thing, type) else thing
+    name = thing.__name__ if thing.__name__.isidentifier() else "function"
+    code = Code(thing, name, getattr(inspect.unwrap(member), "__globals__", {}))
+    examiner = Examiner(Hint(family, arguments), settings or Settings(), lambda: None)
+    return examiner.survey([code], named=True)
+
+
+def answer(
+    modules: list[ModuleType],
+    send: Callable[[Reply], None],
+    only: str,
+    hint: str,
+    settings: Any,
+) -> list[dict[str, str]]:
+    """Judge a candidate's modules for the worker, with a sign of life every second."""
+    last = time.monotonic()
+
+    def beat() -> None:
+        nonlocal last
+        if time.monotonic() > last + 0.2:
+            last = time.monotonic()
+            send({"loading": ""})
+
+    codes, broken = [], []
+    for module in modules:
+        for name in [only] if only else _definitions(module):
+            try:
+                _spare_the_data(module)
+                thing = getattr(module, name, None)
+            except Exception as error:
+                text = f"It could not be loaded: its definition {printable(describe(error))}."
+                broken.append(Finding(name, UNKNOWN, message=text))
+            else:
+                codes += [Code(thing, name, vars(module))] if callable(thing) else []
+    if only and not codes and not broken:
+        broken = [Finding(only, UNKNOWN, message="There is no such class or function.")]
+    examiner = Examiner(parse_hint(hint), Settings(**settings), beat)
+    findings = examiner.survey(codes, named=bool(only))
+    return [
+        asdict(f) for f in (findings if findings[0].family else broken[:3] or findings)
+    ]
+
+
+def _definitions(module: ModuleType) -> list[str]:
+    nodes = vars(module).get("__nodes__", [])
+    names = [n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.ClassDef)]
+    return [name for name in dict.fromkeys(names) if not re.search("^test_|main", name)]
+
+
+def _spare_the_data(module: ModuleType) -> None:
+    """Never make the script's own data: a function that reads it is given ours."""
+    waiting = vars(module).get("__waiting__", [])
+    waiting[:] = [
+        statement
+        for statement in waiting
+        if isinstance(
+            statement.node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
+        )
+        or not any(isinstance(node, ast.Call) for node in ast.walk(statement.node))
+        or not any(
+            roles.role(n, roles.DATA) for n in statement.binds | statement.changes
+        )
+    ]
+
+
+class Examiner:
+    """Judges pieces of code under one hint and one set of settings."""
+
+    def __init__(
+        self, hint: Hint, settings: Settings, beat: Callable[[], None]
+    ) -> None:
+        self.hint, self.settings, self.beat = hint, settings, beat
+
+    def survey(self, codes: list[Code], named: bool) -> list[Finding]:
+        """Judge the outermost algorithms. What they use is judged through them."""
+        settled: list[tuple[Code, Finding]] = []
+        unsettled: list[tuple[Code, Finding]] = []
+        for code in sorted(codes, key=lambda code: -len(code.parts)):
+            if any(code.thing in other.parts for other, _ in settled):
+                continue
+            findings = []
+            for family, sure in self._families(code, named):
+                findings.append(self._with_options(code, family, sure))
+                if findings[-1].verdict != UNKNOWN:
+                    settled.append((code, findings[-1]))
+                    break
+            else:
+                unsettled += [(code, finding) for finding in findings[:1]]
+        # A helper or a wrapper that could not be called is no news beside its algorithm.
+        for code, finding in sorted(unsettled, key=lambda pair: not pair[1].call):
+            whole = isinstance(code.thing, type) and hasattr(code.thing, "predict")
+            related = [
+                o for o, _ in settled if code.thing in o.parts or o.thing in code.parts
+            ]
+            if (
+                not settled
+                or (finding.call and not related)
+                or (whole and finding.family not in [f.family for _, f in settled])
+            ):
+                settled.append((code, finding))
+        settled.sort(key=lambda pair: codes.index(pair[0]))
+        return [finding for _, finding in settled] or [_nothing(codes, named)]
+
+    def _families(self, code: Code, named: bool) -> list[tuple[Family, bool]]:
+        """Return the likeliest families, each with whether a name vouches for it."""
+        name, file = (
+            code.name.lower(),
+            Path(code.names.get("__file__") or "").stem.lower(),
+        )
+        chore = not isinstance(code.thing, type) and re.search(CHORES, name)
+        if not named and (chore or re.search(OTHER_METHODS, name)):
+            return []
+        if self.hint.family:
+            return [(FAMILIES[self.hint.family], True)]
+        scores = {
+            family.name: 8 * bool(re.search(family.named, name))
+            + 2 * bool(re.search(family.named, file))
+            + 2 * bool(code.says(f".*({family.named}).*"))
+            + min(2 * code.says(family.words), 3)
+            for family in FAMILIES.values()
+        }
+        if re.search("boost|gbm|gbdt", name):  # its trees are only its parts
+            scores["tree"] = 0
+        ranked = sorted(scores, key=lambda n: -scores[n])
+        best = scores[ranked[0]]
+        kept = [n for n in ranked[:2] if scores[n] >= max(best - 2, 2 - named)]
+        sure = best >= 4 and not re.search(OTHER_METHODS, name)
+        return [(FAMILIES[n], sure and scores[n] == best) for n in kept]
+
+    def _with_options(self, code: Code, family: Family, sure: bool) -> Finding:
+        """Judge the code as it comes, then with each of its other options."""
+        given = self.hint.arguments
+        finding = self._judge(code, family, sure, given)
+        if finding.verdict == WRONG or not finding.call:
+            return finding
+        others: list[tuple[dict[str, str], str]] = [
+            (option, "")
+            for option in islice(calls.options(code), 10)
+            if not option.keys() & given.keys()
+            and not any(f"{n}={v}" in finding.call for n, v in option.items())
+        ]
+        if family.name == "boosting" and {"predict", "predict_proba"} <= {
+            *dir(code.thing)
+        }:
+            others.insert(0, ({}, "predict_proba"))
+        tried, deadline = [], time.process_time() + PATIENCE
+        for option, method in others:
+            if time.process_time() > deadline:
+                break
+            plain = all(re.fullmatch(PLAIN_OPTION, v, re.I) for v in option.values())
+            plain &= not (family.linear and option)  # it may change the objective
+            other = self._judge(code, family, sure and plain, given | option, method)
+            if other.verdict == WRONG:
+                return other
+            text = ", ".join(f"{n}={v}" for n, v in option.items()) or method
+            tried.append(
+                f"With {text}: {other.verdict}" + f", {other.variant}" * bool(other)
+            )
+        return replace(
+            finding, message="\n".join(filter(None, [finding.message, *tried]))
+        )
+
+    def _judge(
+        self,
+        code: Code,
+        family: Family,
+        sure: bool,
+        fixed: dict[str, str],
+        method: str = "",
+    ) -> Finding:
+        """Right under any way of calling it; wrong only under every way that works."""
+        plans = calls.plans(code, [*family.easy], fixed, method, family.linear)
+        runner = Runner(code, self.beat)
+        search = Search(runner, family, plans)
+        outcomes: list[tuple[Call, Outcome]] = []
+        judged: list[tuple[Subject, Outcome]] = []
+        deadline = time.process_time() + PATIENCE
+        for call in islice(self._ways(search, outcomes), WAYS):
+            doubted = any(o.verdict == UNKNOWN for _, o in outcomes)
+            if doubted and time.process_time() > deadline:
+                break
+            subject = Subject(runner, call, self.settings)
+            same = (outcome for other, outcome in judged if subject.repeats(other))
+            outcome = next(same, None) or family.judge(subject)
+            judged.append((subject, outcome))
+            if outcome.verdict == RIGHT:
+                return _finding(code, family, call, outcome)
+            outcomes.append((call, outcome))
+        if not outcomes:
+            nearest, fault = search.nearest or (None, "")
+            text = f"No way to call it was found. The likeliest {printable(fault)}."
+            text = text if nearest else "It takes nothing that could be the data."
+            return Finding(
+                code.name,
+                UNKNOWN,
+                family.name,
+                message=_adapter(text, code, family, nearest),
+            )
+        outcomes = [pair for pair in outcomes if not pair[1].idle] or outcomes
+        call, outcome = outcomes[0]
+        alike = [(c, o) for c, o in outcomes if bool(c.labels) == bool(call.labels)]
+        call, outcome = min(
+            alike, key=lambda p: (p[1].verdict == WRONG, not p[1].mistake)
+        )
+        if outcome.verdict == WRONG and (call.plan.guessed or not sure):
+            text = "It fails as it was called, but that was a guess. Say what it is with --as."
+            outcome = Outcome(UNKNOWN, message=text)
+        if outcome.verdict == UNKNOWN:
+            outcome = outcome._replace(
+                message=_adapter(outcome.message, code, family, call)
+            )
+        return _finding(code, family, call, outcome)
+
+    def _ways(
+        self, search: Search, judged: list[tuple[Call, Outcome]]
+    ) -> Iterator[Call]:
+        """Yield the working calls; failing any, plain calls that answer badly."""
+        code = search.runner.code
+        for call in search:
+            first = next((c for c, outcome in judged if not outcome.idle), call)
+            # A column of ones would make up for a bias that is trained wrongly.
+            if (
+                calls.ONES in call.form.text
+                and first is not call
+                and linear.trains_a_bias(code)
+            ):
+                continue
+            # Nor may another function, or fewer settings, stand in for the first.
+            if (
+                call.plan.cost <= first.plan.cost + 1
+                and call.features == first.features
+            ):
+                yield call
+        if not judged:
+            yield from (c for c in search.poor if c.plan.cost < 1 and c.features == 2)
+
+
+def _finding(code: Code, family: Family, call: Call, outcome: Outcome) -> Finding:
+    labels = ", ".join(map(repr, call.labels)) + ", …" * (len(call.labels) > 2)
+    first = f"# y: the classes {labels}" if labels else "# y: numbers"
+    first += f"; the answer: {call.reading}" * (call.reading != "labels")
+    text = "\n".join([first, *call.lines])
+    verdict, variant, message, mistake, _ = outcome
+    return Finding(code.name, verdict, family.name, text, variant, message, mistake)
+
+
+def _adapter(text: str, code: Code | None, family: Family, call: Call | None) -> str:
+    """Add the lines that would settle the matter, filled in as far as is known."""
+    *lines, last = call.lines if call else [f"{code.name if code else 'model'}(...)"]
+    body = [
+        "# Call your code in its plainest form; return an answer for each row of U."
+    ]
+    body += [*lines, f"return {last.removeprefix('answer = ')}"]
+    head = f"def {family.name}_adapter({', '.join(['X', 'y', 'U', *family.easy])}):"
+    adapter = "\n".join([head, *(f"    {line}" for line in body)])
+    return (
+        f"{text}\nTo settle it, add this to the file and correct it:\n"
+        + textwrap.indent(adapter, "  ")
+    )
+
+
+def _nothing(codes: list[Code], named: bool) -> Finding:
+    text = (
+        f"No class or function here looks like a known family: {', '.join(FAMILIES)}.\n"
+        "Name the family with --as. A top-level script is never run."
+    )
+    code = codes[0] if named and codes else None
+    message = _adapter(text, code, FAMILIES["knn"], None)
+    return Finding(code.name if code else "candidate", UNKNOWN, message=message)
