@@ -136,9 +136,3 @@ def loo_curve(
 def answers_from(Gamma: Floats) -> Any:
     """Return the best class."""
     return level(Gamma).argmax(axis=-1)
-
-
-def __getattr__(name: str) -> Any:
-    if name != "loo_k":
-        raise AttributeError(name)
-    return __import__("mlbasics").loo_k

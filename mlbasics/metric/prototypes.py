@@ -133,7 +133,7 @@ def stolp(
     y: ArrayLike,
     model: NeighbourClassifier | None = None,
     noise: float = 0.0,
-    tolerance: float = 0.01,
+    tolerance: float | None = None,
     *,
     n_jobs: int | None = -1,
     progress: Progress | None = None,
@@ -149,7 +149,8 @@ def stolp(
             margins are graded.
         noise: An object is dropped if its margin, with itself left out, is below
             −noise; `math.inf` drops none. Each class keeps its best object regardless.
-        tolerance: The share of the sample that may stay misclassified.
+        tolerance: The share of the sample that may stay misclassified. By default it is
+            1 %, but at most a tenth of the smallest class, which would else be lost.
         n_jobs: How many threads the default model searches with; −1 is every core.
         progress: A function that wraps an iterable, such as `tqdm`, to follow rounds.
     """
@@ -164,9 +165,11 @@ def stolp(
         )
     if noise != np.inf:
         check_number("noise", noise, zero=True)
-    few = size * check_number("tolerance", tolerance, zero=True, most=1)
     model = clone(model).fit(X, y)
     sample, M = model.index_, model.loo_margins()
+    few = min(0.01 * size, 0.1 * np.bincount(sample.y).min())
+    if tolerance is not None:
+        few = size * check_number("tolerance", tolerance, zero=True, most=1)
     # Equal margins go to the earlier object, so put the more typical ones first: by
     # margin, and then by how near their last voter is.
     k, spread = getattr(model, "ranks_", 0), np.zeros(size)

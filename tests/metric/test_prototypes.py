@@ -132,3 +132,10 @@ def test_stolp_stops_as_soon_as_the_tolerated_share_is_wrong():
 def test_the_default_model_suits_a_sample_of_under_ten():
     found = stolp(column(0, 1, 8, 9), list("aabb"))
     assert found.model.predict([[2], [7]]).tolist() == ["a", "b"]
+
+
+def test_a_rare_class_does_not_vanish_within_the_default_tolerance():
+    # Two groups of four rare objects, at both ends of a thousand common ones.
+    X = column(*range(1000), -53, -52, -51, -50, 1050, 1051, 1052, 1053)
+    y = np.arange(1008) >= 1000
+    assert stolp(X, y).model.predict([[-51], [1051]]).tolist() == [True, True]
