@@ -44,10 +44,8 @@ class EuclideanFilter(Products):
         while size > 1 and len(self.points) < size * max(8 * k, 64):
             size //= 2
         # Queries in a block: enough for a fast product, but a table of at most 2²⁴.
-        height = (
-            512 if n > WIDE else np.clip(2**19 // count, 64, 256 if n < 32 else 128)
-        )
-        height = max(1, min(height, len(U), 2**24 // count))
+        least, most = (512, 512) if n > WIDE else (64, 512 if n < 32 else 128)
+        height = min(max(2**21 // count, least), most, len(U), 2**24 // count or 1)
         space = np.empty(count * height, dtype=np.float32)
         put_off = np.full(len(U), np.nan)
         for start in range(0, len(U), height):

@@ -278,8 +278,8 @@ class Index:
         def run(part: Ints) -> list[tuple[Ints, Answers]]:
             return [(part[some], answers) for some, answers in answer(queries[part])]
 
-        size, shared = self.search.part_size(method, len(which))
-        parts = np.array_split(which, -(-len(which) // size))
+        count, shared = self.search.parts(method, len(which))
+        parts = np.array_split(which, count)
         threads, result = thread_count(queries.n_jobs) if shared else 1, None
         for some, answers in chain.from_iterable(in_threads(run, parts, threads)):
             if result is None:

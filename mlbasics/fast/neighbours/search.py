@@ -51,12 +51,15 @@ class Search:
             return None
         return self._tree if self._tree_pays(m, k, radius) else self._general
 
-    def part_size(self, method: Method, m: int) -> tuple[int, bool]:
-        """Return how many of m queries are worth a thread, and whether to use any."""
+    def parts(self, method: Method, m: int) -> tuple[int, bool]:
+        """Return into how many parts to cut m queries, and whether threads pay."""
         count, n = self.points.shape
-        least = 4096 if isinstance(method, Line | KDTree) else max(2**21 // count, 128)
+        if isinstance(method, Line | KDTree):
+            size, small = 8192, m < 4096
+        else:
+            size, small = min(max(2**24 // count, 512), 8192), m * count < 2**21
         wide = n > WIDE and isinstance(method, EuclideanFilter)  # BLAS has the cores
-        return min(max(m // 16, least, 512 * wide), 8192), not wide
+        return 1 if small and m <= size else min(2 * -(-m // size // 2), m), not wide
 
     def pairs(
         self, method: Method, U: Floats, k: int, radius: float, flat: bool = False
@@ -206,7 +209,7 @@ def _joined(parts: Iterable[Candidates]) -> Iterator[Candidates]:
     size = 0
     for part in parts:
         waiting.append(part)
-        if (size := size + len(part[1])) >= CELLS // 2:
+        if (size := size + len(part[1])) >= 2 * CELLS:
             yield join()
             waiting, size = [], 0
     if waiting:
