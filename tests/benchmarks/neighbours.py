@@ -1,5 +1,6 @@
 """Benchmarks of the metric classifiers."""
 
+import faiss
 import numpy as np
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, LeaveOneOut
@@ -19,13 +20,16 @@ def cases(samples, threads):
         samples.generated(*size) for size in [(20000, 16), (50000, 60), (5000, 784)]
     ]
     for sample in [*wide, samples.generated(20000, 30, 50), *real]:
-        yield _knn("kNN", sample, threads, 2)
+        case = _knn("kNN", sample, threads, 4)
+        case.peers.append((2, [_faiss(sample)]))
+        yield case
     for features in (1, 2, 3, 5):
         yield _knn("kNN, few features", samples.generated(50000, features), threads, 1)
     column = samples.generated(50000, 1, queries=50000)
     repeated = column.changed("many repeats", lambda X: np.round(X, 2))
     yield _knn("kNN, k = 250", repeated, threads, 3, k=250)
-    for sample in [samples.bundled("iris"), *samples.awkward(20000)]:
+    codes = samples.generated(20000, 20).changed("a column of codes", _with_codes)
+    for sample in [samples.bundled("iris"), *samples.awkward(20000), codes]:
         yield _knn("kNN, awkward data", sample, threads)
 
     medium = samples.generated(10000, 16)
@@ -38,9 +42,14 @@ def cases(samples, threads):
     for sample in [samples.generated(20000, 3), medium, *real]:
         yield _parzen(sample, threads, "rectangular")
         yield _parzen(sample, threads, "epanechnikov")
+    yield _default_parzen(samples.generated(5000, 80), threads)
     yield _potentials(samples.generated(5000, 8))
     for sample in (samples.bundled("iris"), medium):
-        yield from _without_peers(sample)
+        yield from _without_peers(sample, threads)
+
+
+def _with_codes(X):
+    return np.column_stack([2.0**40 * np.sign(X[:, 0]), X[:, 1:]])
 
 
 def _algorithms(sample, metric="euclidean"):
@@ -57,8 +66,20 @@ def _knn(work, sample, threads, goal=None, k=5, metric="euclidean"):
         )
         for algorithm in _algorithms(sample, metric)
     ]
-    ours = sample.fit_and_predict("mlbasics", ml.KNNClassifier(k, metric=metric))
-    return Case(work, sample.name, ours, [(goal, peers)])
+    model = ml.KNNClassifier(k, metric=metric, n_jobs=threads)
+    return Case(
+        work, sample.name, sample.fit_and_predict("mlbasics", model), [(goal, peers)]
+    )
+
+
+def _faiss(sample, k=5):
+    def predict():
+        index = faiss.IndexFlatL2(sample.X.shape[1])
+        index.add(sample.X.astype(np.float32))
+        near = sample.y[index.search(sample.U.astype(np.float32), k)[1]]
+        return (near[..., None] == np.arange(sample.classes)).sum(axis=1).argmax(axis=1)
+
+    return Job("FAISS, IndexFlatL2", predict, sample.accuracy)
 
 
 def _one_at_a_time(sample):
@@ -89,8 +110,12 @@ def _loo(sample, threads):
         Job(f"kneighbors, {name}", lambda name=name: peer(name), _least)
         for name in _algorithms(sample)
     ]
-    ours = Job("mlbasics", lambda: ml.loo_k(sample.X, sample.y, 50).errors, _least)
-    return Case("LOO over 50 k", sample.name, ours, [(2, peers)])
+    ours = Job(
+        "mlbasics",
+        lambda: ml.loo_k(sample.X, sample.y, 50, n_jobs=threads).errors,
+        _least,
+    )
+    return Case("LOO over 50 k", sample.name, ours, [(3, peers)])
 
 
 def _loo_iris():
@@ -125,8 +150,17 @@ def _parzen(sample, threads, kernel):
         )
         for name in _algorithms(sample)
     ]
-    ours = sample.fit_and_predict("mlbasics", ml.ParzenClassifier(h, kernel))
+    ours = sample.fit_and_predict(
+        "mlbasics", ml.ParzenClassifier(h, kernel, n_jobs=threads)
+    )
     return Case(f"Parzen, {kernel}", sample.name, ours, [(2, peers)])
+
+
+def _default_parzen(sample, threads):
+    ours = sample.fit_and_predict("mlbasics", ml.ParzenClassifier(n_jobs=threads))
+    knn = ml.KNNClassifier("loo", n_jobs=threads)
+    peers = [(0.33, [sample.fit_and_predict('our KNNClassifier(k="loo")', knn)])]
+    return Case("Parzen, h by LOO", sample.name, ours, peers)
 
 
 def _potentials(sample, epochs=5):
@@ -149,7 +183,7 @@ def _potentials(sample, epochs=5):
     return Case("Potential training", sample.name, ours, peers)
 
 
-def _without_peers(sample):
+def _without_peers(sample, threads):
     for model in (
         ml.MetricClassifier(lambda i, rho: 1 / (1 + rho), k=20),
         ml.KNNClassifier("loo", "geometric"),
@@ -160,10 +194,11 @@ def _without_peers(sample):
         ml.PotentialClassifier(),
     ):
         work = "MetricClassifier(w, k=20)" if hasattr(model, "weight") else repr(model)
+        model.set_params(n_jobs=threads)
         yield Case(work, sample.name, sample.fit_and_predict("mlbasics", model))
     stolp = Job(
         "mlbasics",
-        lambda: ml.stolp(sample.X, sample.y),
+        lambda: ml.stolp(sample.X, sample.y, n_jobs=threads),
         lambda found: sample.accuracy(found.model.predict(sample.U)),
     )
     yield Case("stolp", sample.name, stolp)

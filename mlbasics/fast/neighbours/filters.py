@@ -45,7 +45,7 @@ class EuclideanFilter(Products):
             size //= 2
         # Queries in a block: enough for a fast product, but a table of at most 2²⁴.
         least, most = (512, 512) if n > WIDE else (64, 512 if n < 32 else 128)
-        height = min(max(2**21 // count, least), most, len(U), 2**24 // count or 1)
+        height = min(max(2**20 // count, least), most, len(U), 2**24 // count or 1)
         space = np.empty(count * height, dtype=np.float32)
         put_off = np.full(len(U), np.nan)
         for start in range(0, len(U), height):

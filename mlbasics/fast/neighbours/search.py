@@ -55,7 +55,7 @@ class Search:
         """Return into how many parts to cut m queries, and whether threads pay."""
         count, n = self.points.shape
         if isinstance(method, Line | KDTree):
-            size, small = 8192, m < 4096
+            size, small = 4096, m < 4096
         else:
             size, small = min(max(2**24 // count, 512), 8192), m * count < 2**21
         wide = n > WIDE and isinstance(method, EuclideanFilter)  # BLAS has the cores
