@@ -42,8 +42,8 @@ class GradientBoostingClassifier(Booster, LossClassifier):
         min_samples_leaf: The fewest objects in a leaf. `"auto"` is a tenth of those
             that a tree sees, at most 20; a rarer class lowers it, as far as 5.
         max_bins: A feature with more distinct values than this offers only so many
-            thresholds [@7.5]. `"auto"` is 64, and up to 256 where that costs little.
-            None tries all.
+            thresholds [@7.5]. `"auto"` is 64, up to 256 where that costs little, down
+            to 12 on a small, wide table, and 48 for rotated features. None tries all.
         start: The first score f₀: `"constant"` for the best one [@4.4b], `"zero"`, or
             `"auto"`: the constant, unless the loss gives no probabilities.
         max_alpha: The bound A on each α [@4.7]. `"auto"` is about 8 for the logistic
@@ -158,8 +158,8 @@ class GradientBoostingRegressor(Booster, Regressor):
         min_samples_leaf: The fewest objects in a leaf. `"auto"` is 5 % to 10 % of those
             that a tree sees, and at most 20.
         max_bins: A feature with more distinct values than this offers only so many
-            thresholds [@7.5]. `"auto"` is 64, and up to 256 where that costs little.
-            None tries all.
+            thresholds [@7.5]. `"auto"` is 64, up to 256 where that costs little, down
+            to 12 on a small, wide table, and 48 for rotated features. None tries all.
         start: The first score f₀: `"constant"` for the best one [@4.4b], `"zero"`, or
             `"auto"`, which is the constant.
         max_alpha: The bound A on each α [@4.7]. `"auto"` is none for mean leaves, and 1

@@ -89,7 +89,7 @@ def argmin(
     That point always lies between `low` and `high`. Each probe is placed where the line
     through the last two slopes crosses 0, or if that fails, in the middle.
     """
-    if not at_zero < 0:
+    if not at_zero < 0:  # uphill from the start
         return 0.0
     at_zero, bound = float(at_zero), min(bound, 1e300)
     low, high, alpha = 0.0, np.inf, min(guess, bound)
@@ -97,17 +97,18 @@ def argmin(
     for probe in range(100):
         here = float(slope(alpha))  # if it has overflowed, it counts as positive
         low, high = (alpha, high) if here < 0 else (low, alpha)
-        if low == bound or abs(here) <= -1e-16 * at_zero:
+        if low == bound or abs(here) <= -1e-16 * at_zero:  # at the bound, or flat
             return alpha
         if high < 1e-12 * guess:  # the function has a kink at 0
             return 0.0
 
         secant = alpha - (alpha - before) * (here / (here - slope_before or np.nan))
-        if low >= (1 - tolerance) * high:
+        if low >= (1 - tolerance) * high:  # the point is enclosed closely enough
             return min(secant if low <= secant <= high else alpha, bound)
         before, slope_before = alpha, here
-        least, most = max(low, alpha / 16), min(high, alpha * 16)
-        if least <= secant <= most and (probe < 6 or probe % 2):  # else it is too slow
+        least, most = max(low, alpha / 16), min(high, alpha * 16)  # no wild jumps
+        slow = probe > 5 and probe % 2 == 0  # as at a kink: halve every other time
+        if least <= secant <= most and not slow:
             # A short step is lengthened, to pass the point and so close the interval.
             step = max(abs(secant - alpha), 0.9 * tolerance * alpha)
             alpha = min(alpha + (step if here < 0 else -step), bound)

@@ -190,8 +190,9 @@ class Tree:
                 indent += "    "
             j, t = self.feature[v], self.threshold[v]
             name = names[j] if len(names) else f"x[{j}]"
-            pending.append((self.child[v] + 1, indent, f"{name} > {t:.12g}"))
-            pending.append((self.child[v], indent, f"{name} ≤ {t:.12g}"))
+            limit = f"{t:.6g}" if abs(t) < 1e4 else f"{t:.15g}"
+            pending.append((self.child[v] + 1, indent, f"{name} > {limit}"))
+            pending.append((self.child[v], indent, f"{name} ≤ {limit}"))
         return "\n".join(lines)
 
     def __str__(self) -> str:
