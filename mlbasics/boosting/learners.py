@@ -6,7 +6,7 @@ are the same in every round, and one for features that a rotation has just made.
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -160,16 +160,13 @@ class Forest:
 
     def __init__(self, trees: Sequence[Tree]) -> None:
         self.roots = np.cumsum([0] + [len(t.child) for t in trees[:-1]], dtype=np.intp)
-        self.all = Tree(
-            np.concatenate([t.feature for t in trees]),
-            np.concatenate([t.threshold for t in trees]),
-            np.concatenate(
-                [t.child + v for t, v in zip(trees, self.roots, strict=True)]
-            ),
-            max(t.depth for t in trees),
-        )
+        feature = np.concatenate([t.feature for t in trees])
+        threshold = np.concatenate([t.threshold for t in trees])
+        child = np.hstack([t.child + v for t, v in zip(trees, self.roots, strict=True)])
+        depth = max(t.depth for t in trees)
+        self.all = Tree(feature, threshold, child, depth)
         self.all.value = np.concatenate([t.value for t in trees])
-        self.top = TopLevels(self.roots, *astuple(self.all)[:4])
+        self.top = TopLevels(self.roots, feature, threshold, child, depth)
 
     def vote(self, X: Floats, weights: Floats) -> Floats:
         """Return the trees' weighted vote on the rows of `X`."""

@@ -74,28 +74,27 @@ def test_a_heavy_tailed_trend_is_followed_further_than_by_quantile_bins():
     assert Regressor(20, 0.3).fit(X, y).score(U, v) > peer.score(U, v) - 0.005
 
 
-def test_wild_cells_do_no_more_harm_than_to_scikit_learn():
+@pytest.mark.parametrize("rotation", [None, "chosen"])
+def test_wild_cells_do_no_more_harm_than_to_scikit_learn(rotation):
     X, y, U, v = halves(lambda q, X, rng: X[:, :3].sum(1) > 0, "normal", 5, 2000)
     X = X * np.where(np.random.default_rng(1).random(X.shape) < 0.005, 1e9, 1)
     peer = HistGradientBoostingClassifier(max_iter=30).fit(X, y).score(U, v)
-    assert Classifier(30).fit(X, y).score(U, v) > peer - 0.01
-
-
-def beside(Z, g, rng):
-    return rng.normal(size=(1, Z.shape[1]))
-
-
-beside.beside = True
+    assert Classifier(30, rotation=rotation).fit(X, y).score(U, v) > peer - 0.01
 
 
 @pytest.mark.parametrize("rare", [lambda q: q > 0.995, lambda q: q < 0.005])
-@pytest.mark.parametrize(
-    ("rotation", "kind", "features"),
-    [("random", "uniform", 1), ("random", "normal", 2), (beside, "lognormal", 5)],
-)
-def test_rotated_bins_lose_little_to_exact_trees(rare, rotation, kind, features):
+def test_chosen_axes_keep_a_tail_in_view(rare):
+    X, y, U, v = halves(lambda q, X, rng: rare(q))
+    exact = DecisionTreeClassifier(max_depth=1).fit(X, y).predict(U)
+    ours = Classifier(15, rotation="chosen").fit(X, y).predict(U)
+    assert f1_score(v, ours) >= f1_score(v, exact) - 0.02 > 0.9
+
+
+@pytest.mark.parametrize("rare", [lambda q: q > 0.995, lambda q: q < 0.005])
+@pytest.mark.parametrize(("kind", "features"), [("uniform", 1), ("normal", 2)])
+def test_rotated_bins_lose_little_to_exact_trees(rare, kind, features):
     X, y, U, v = halves(lambda q, X, rng: rare(q), kind, features)
-    model = Classifier(40, max_depth=2, rotation=rotation)
+    model = Classifier(40, max_depth=2, rotation="random")
     ours = f1_score(v, model.fit(X, y).predict(U))
     model.set_params(base_learner=DecisionTreeRegressor(max_depth=2))
     assert ours > f1_score(v, model.fit(X, y).predict(U)) - 0.07 > 0.7
