@@ -13,8 +13,8 @@ import pytest
 import mlbasics
 from mlbasics.oracle import TASKS, Settings, check_function, loop_form, tasks_for
 from mlbasics.oracle.answers import read_answer
-from mlbasics.oracle.exchange import VERSION, export_cases
 from mlbasics.oracle.cases import cases
+from mlbasics.oracle.exchange import VERSION, export_cases
 from mlbasics.oracle.task import matches
 from mlbasics.oracle.ties import possible_winners, tied_groups
 from mlbasics.oracle.variants import sources
