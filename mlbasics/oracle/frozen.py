@@ -55,7 +55,8 @@ def _freeze(task: Task) -> dict[str, Any]:
         return results
 
     return entry | {
-        "statement": task.summary,
+        "summary": task.summary,
+        "notes": task.notes,
         "parameters": {name: task.parts.get(name, []) for name in task.parameters},
         "inputs": inputs,
         "several": isinstance(drawn[0].expected, tuple),
@@ -132,7 +133,8 @@ def _thaw(entry: dict[str, Any]) -> Task:
     return Task(
         loop,
         lambda rng, number: inputs[number],
-        summary=entry["statement"],
+        summary=entry["summary"],
+        notes=entry["notes"],
         parameters={
             name: Parameter((), "", options=dict.fromkeys(values, ""))
             for name, values in entry["parameters"].items()

@@ -88,6 +88,7 @@ class Task:
     Attributes:
         loop: The reference, on lists. It gives the task its name.
         draw: Draws arguments. Its second argument runs up from 0, and sets the size.
+        notes: What the statement adds to the formula, or to a teacher's first line.
         equations: The equations that the loop form writes out.
         uses: Further equations that the task exercises, such as the kernels'.
         page: The page of the book, such as `metric/loo`.
@@ -115,7 +116,7 @@ class Task:
     _: KW_ONLY
     summary: str
     formula: str = ""
-    notation: str = ""
+    notes: str = ""
     equations: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
     page: str = ""
@@ -180,7 +181,8 @@ class Task:
         """All that a student must know, as plain text."""
         if not self.page:  # a teacher's own words
             also = ", ".join(self.conventions)
-            return self.summary + f"\n\nAlso right: {also}." * bool(also)
+            text = f"{self.summary}\n{self.notes}".strip()
+            return text + f"\n\nAlso right: {also}." * bool(also)
         ways = [f"{self.conventions[name].meaning}." for name in self.follows]
         others = [
             f'  "{name}": {way.meaning}'
@@ -196,7 +198,7 @@ class Task:
         paragraphs = [
             [self.summary],
             [
-                *filter(None, [self.formula, self.notation]),
+                *filter(None, [self.formula, self.notes]),
                 f"In the book: {self.place}.",
             ],
             [line for n, p in self.parameters.items() for line in p.describe(n)],

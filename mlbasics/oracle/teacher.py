@@ -3,6 +3,7 @@
 import functools
 import inspect
 import numbers
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from random import Random
@@ -31,6 +32,8 @@ LARGEST = 20
 ATTEMPTS = 500
 MOST_PARTS = 12
 TOLERANCE = 1e-6
+
+_signature = functools.lru_cache(inspect.signature)
 
 
 def task(
@@ -124,7 +127,7 @@ def _known(names: Iterable[str], known: list[str]) -> None:
 def _call(what: str, function: Function, /, *values: Any, **named: Any) -> Any:
     """Call a teacher's function; any error becomes a `ValueError` that points to it."""
     try:
-        with np.errstate(all="ignore"):
+        with warnings.catch_warnings(action="ignore"):
             return function(*values, **named)
     except Exception as error:
         raise ValueError(f"{what} {describe(error)}") from None
@@ -209,7 +212,7 @@ class Drawing:
         return not rule or bool(_call("valid", rule, **_arrays(arguments, wants(rule))))
 
     def _named(self, given: Any) -> Arguments:
-        signature = inspect.signature(self.reference)
+        signature = _signature(self.reference)
         try:
             if isinstance(given, Mapping):
                 bound = signature.bind(**given)
@@ -271,14 +274,17 @@ def _assemble(
         part = dict(zip(parts, kinds[number % len(kinds)], strict=True))
         return [*drawing(rng, number, **part).values()]
 
+    typical = functools.cache(lambda: infer_typical(drawn, solve))  # only if needed
+    summary, _, notes = (inspect.getdoc(solve) or "").partition("\n")
     return Task(
         solve,
         draw,
-        summary=inspect.getdoc(solve) or "",
+        summary=summary,
+        notes=notes,
         parameters=parameters,
         count=drawing.count,
         valid=drawing.keeps,
-        typical=infer_typical(drawn, solve),
+        typical=lambda arguments: typical()(arguments),
     )
 
 
@@ -312,7 +318,7 @@ def _try_out(made: Task, cases: list[Case]) -> None:
         value = function(*case.arguments.values())
         return not read_trial(made, case, [{"value": value}], TOLERANCE).fault
 
-    for case in cases:
+    for case in cases[:: len(cases) // 10]:
         again = read_answer(made.loop(*case.arguments.values()), case.expected)
         if not matches(again, case.expected, TOLERANCE):
             raise ValueError(

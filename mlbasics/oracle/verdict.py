@@ -1,6 +1,7 @@
 """The result of a task, and its wording."""
 
 import html
+import re
 import textwrap
 from dataclasses import dataclass, replace
 
@@ -129,6 +130,10 @@ def _code(task: Task, trial: Trial) -> list[str]:
     values = {
         name: f"np.array({value})" if isinstance(value, list) else repr(value)
         for name, value in arguments.items()
+    }
+    values = {
+        name: text if "'" in text else re.sub(r"\b(nan|inf)\b", r"np.\1", text)
+        for name, text in values.items()
     }
     call = task.signature
     if len(calls) > 1:

@@ -226,3 +226,12 @@ def test_a_slip_gets_a_clear_error(load, options, edit, words):
 def test_a_slip_in_a_built_in_task(load, listed, words):
     with pytest.raises(ValueError, match=words):
         load(more=f"TASKS = [{listed}]")
+
+
+def test_missing_values_can_be_pasted(load):
+    [task] = load(
+        "",
+        ("    return x, ", "    x[0] = np.nan\n    return x, "),
+        ("np.sort(x)", "np.sort(np.nan_to_num(x))"),
+    ).values()
+    assert "x = np.array([np.nan, " in check_function(extreme_mean, task).message

@@ -79,5 +79,5 @@ metric_task = partial(
     traps=distance_traps,
     ordinary=samples.off_grid_with_queries,
     ties=TIES,
-    notation="Distances ρ are Euclidean. [·] is 1 when true, and 0 when false.",
+    notes="Distances ρ are Euclidean. [·] is 1 when true, and 0 when false.",
 )
