@@ -32,9 +32,9 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
             f"{name} must hold numbers only; encode text and fill in missing cells "
             f"first ({error})."
         ) from error
-    # The sum of squares takes one quick pass, and is finite only if every number is.
+    # The sum takes one quick pass, and is finite only if every number is.
     flat = numbers.ravel("K")
-    if not np.isfinite(np.vdot(flat, flat)) and not np.isfinite(flat).all():
+    if not np.isfinite(np.einsum("i->", flat)) and not np.isfinite(flat).all():
         place = np.argwhere(~np.isfinite(np.atleast_1d(numbers)))[0].tolist()
         raise ValueError(
             f"{name}{place} is NaN or infinite; fill in or drop such values first."
