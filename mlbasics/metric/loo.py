@@ -42,8 +42,8 @@ def leave_one_out(
 def running_gamma(weight: Weight, rho: Floats, Y: Floats) -> Floats:
     """Return Γ for k = 1, 2, … at once: each is the last one and one more vote."""
     w = weight(np.arange(1, rho.shape[1] + 1), rho)
-    Gamma = np.ascontiguousarray(Y.swapaxes(0, 1))  # rank by rank
-    Gamma *= np.atleast_2d(w).T[:, :, None]
+    Gamma = Y.swapaxes(0, 1).copy()  # the brackets, rank by rank
+    Gamma *= np.atleast_2d(w).T[:, :, None]  # each rank's vote
     for k in range(1, len(Gamma)):
         Gamma[k] += Gamma[k - 1]
     return Gamma.swapaxes(0, 1)
@@ -131,8 +131,3 @@ def loo_curve(
     blocks = np.array_split(sample.repeats.rows, -(-len(sample) // size))
     errors = leave_one_out(gamma_without, sample.y, (progress or iter)(blocks))
     return Curve(parameter, values, errors, empty, errors + rescued, len(sample))
-
-
-def answers_from(Gamma: Floats) -> Any:
-    """Return the best class."""
-    return level(Gamma).argmax(axis=-1)

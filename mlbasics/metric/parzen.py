@@ -97,14 +97,11 @@ class ParzenClassifier(NeighbourClassifier):
     def _weight(self, h: float) -> Weight:
         return lambda i, rho: parzen(rho, h, self.kernel_)
 
-    def _radius(self, h: float) -> float:
-        return h if self._shape.finite else np.inf
-
     def _gamma(self, queries: Queries) -> Floats:
         # The weight ignores the rank, so the objects in the window need no sorting.
         return self.index_.within(
             queries,
-            self._radius(self.h_),
+            self.h_ * self._shape.reach,
             partial(vote, self._weight(self.h_)),
             flat=self._shape.flat,
             sharp=self._shape.sharp,
@@ -125,7 +122,7 @@ class ParzenClassifier(NeighbourClassifier):
         """Search once, with the widest window. The others begin its sorted list."""
         shape, weights = self._shape, [self._weight(h) for h in widths.tolist()]
         # Beside the nearest object's weight, a Gaussian's at z = 10 decides nothing.
-        reach = 1 if shape.finite else 10 if shape.gaussian else np.inf
+        reach = 10 if shape.gaussian else shape.reach
 
         def votes(rho: Floats, Y: Floats) -> Floats:
             rho = beyond_nearest(rho) if shape.gaussian else rho
@@ -133,7 +130,7 @@ class ParzenClassifier(NeighbourClassifier):
                 ranks = np.sum(rho.min(axis=0) <= reach * widths[:, None], axis=1)
             return gamma_for_each(weights, ranks.tolist(), rho, Y)
 
-        sample, radius = self.index_, self._radius(float(widths.max()))
+        sample, radius = self.index_, float(widths.max()) if shape.finite else np.inf
         return loo_curve(
             "h",
             widths,

@@ -247,7 +247,7 @@ class PotentialClassifier(NeighbourClassifier):
             )
             return check_weights("kernel", alone[:, 0], rho.shape)
 
-        potential = kept_potentials(new, term, h, exact=self._shape.finite)
+        potential = kept_potentials(new, term, h, self._shape)
         Gamma = np.asfortranarray(self._gamma(Queries(new.search.points)))
         place, y = new.repeats.inverse.tolist(), new.y.tolist()
         return learn_charges(Gamma, place, y, potential, epochs, few, checked)

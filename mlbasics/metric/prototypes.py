@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from itertools import count
 
 import numpy as np
@@ -193,7 +194,9 @@ def _margins_against(
     sample, k = model.index_, getattr(model, "ranks_", len(order))
     points, y = sample.search.points, sample.y[sample.first]
     nearest = NearestSoFar(sample, k) if k < len(order) else None
-    radius = model._radius(model.h_) if isinstance(model, ParzenClassifier) else np.inf
+    radius = np.inf
+    if isinstance(model, ParzenClassifier):
+        radius = model.h_ * model._shape.reach
     M, place = np.zeros(len(points)), sample.repeats.inverse[order]
     rounds, known = iter(progress(count())), 0
 
@@ -201,7 +204,7 @@ def _margins_against(
         nonlocal known
         next(rounds)
         if nearest:
-            changed = np.concatenate([nearest.add(row) for row in order[omega[known:]]])
+            changed = reduce(np.union1d, map(nearest.add, order[omega[known:]]))
             Gamma = vote(model.weight_, *sample.ranked(nearest.table(changed), k))
         else:
             rho = sample.search.column(points[place[omega[-1]]])

@@ -59,7 +59,10 @@ def plot_potentials(
         return _on_a_line(model, objects, y, label, ax)
 
     plane, ax = Plane.of(X, y, features, feature_names), axes(ax)
-    ticks = grid_around(plane.points, 120)
+    # Each node of the grid is a whole object, so many features get a coarser grid.
+    ticks = grid_around(
+        plane.points, int(np.clip(2000 / objects.shape[1] ** 0.5, 30, 120))
+    )
     shade_regions(
         ax, ticks, lambda u: model.predict(plane.objects_at(u)), plane.classes
     )

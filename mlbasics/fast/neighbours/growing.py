@@ -8,25 +8,31 @@ import numpy as np
 from mlbasics.core.arrays import Floats, Ints
 from mlbasics.fast.neighbours.index import Index
 from mlbasics.fast.neighbours.tables import Table
+from mlbasics.fast.neighbours.trials import Shape
 
 KEPT = 2**23
 """How many numbers may be kept, so as not to compute a potential twice."""
 
 
 def kept_potentials(
-    index: Index, term: Callable[[Floats, float, float], Floats], h: Floats, exact: bool
+    index: Index,
+    term: Callable[[Floats, float, float], Floats],
+    h: Floats,
+    shape: Shape,
 ) -> Callable[[int, float], Floats | float]:
-    """Return `potential(i, charge)`: `term(rho, charge, h_i)` at each of the points.
-
-    With `exact`, the distances within h_i are right to the last digit.
-    """
+    """Return `potential(i, charge)`: `term(rho, charge, h_i)` at each of the points."""
     search, rho = index.search, np.array([0, 0.5, 2])
     # If a potential grows in proportion to its charge, one array serves all charges.
     proportional = np.allclose(term(rho, 99, 1), 99 * term(rho, 1, 1), 1e-12, 0)
 
     @lru_cache(maxsize=KEPT // len(search.points))
     def computed(point: int, charge: float, h: float) -> Floats:
-        return term(search.column(search.points[point], h * exact), charge, h)
+        rho = search.column(search.points[point], exact=h * shape.finite)
+        if (near := rho <= h * shape.reach).all():
+            return term(rho, charge, h)
+        values = np.zeros(len(rho))
+        values[near] = term(rho[near], charge, h)
+        return values
 
     def potential(i: int, charge: float) -> Floats | float:
         point = index.repeats.inverse[i]

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from mlbasics.core.arrays import Floats, Ints
 from mlbasics.fast.neighbours import ranks
-from mlbasics.fast.neighbours.blocks import in_threads, runs, thread_count
+from mlbasics.fast.neighbours.blocks import blocks, in_threads, runs, thread_count
 from mlbasics.fast.neighbours.measuring import Distance
 from mlbasics.fast.neighbours.repeats import Repeats
 from mlbasics.fast.neighbours.search import Method, Search
@@ -160,12 +160,9 @@ class Index:
         method = search.choose(len(which), 0, radius)
         items = Items(self.first, self.repeats.inverse)
         # In nanoseconds: a listed pair, against a cell of a whole table.
-        whole = method is None or (
-            not sharp
-            and search.has_products
-            and search.share_within(queries.U, radius) * (45 + 2 * n)
-            > (45 if ordered else 12) + self.classes / 4
-        )
+        pair, cell = 45 + 2 * n * (not flat), 45 if ordered else 12 + self.classes / 4
+        cell += 2 * n * (sharp or not search.has_products)
+        whole = method is None or search.share_within(queries.U, radius) * pair > cell
 
         def apply(rho: Floats, rows: Ints, copies: Ints) -> Answers:
             if ordered:
@@ -181,10 +178,11 @@ class Index:
             for some, rho in search.tables(part.U, radius if sharp else 0.0):
                 if part.own is None and not ordered:
                     yield some, formula(rho, self._brackets)
-                else:
-                    every = np.broadcast_to(np.arange(count), rho.shape)
-                    own = None if part.own is None else part.own[some]
-                    yield some, apply(*items.table(rho, every, own))
+                    continue
+                for few in blocks(len(some), count * self.classes // 4):
+                    every = np.broadcast_to(np.arange(count), rho[few].shape)
+                    own = None if part.own is None else part.own[some[few]]
+                    yield some[few], apply(*items.table(rho[few], every, own))
 
         answer = by_whole_tables if whole else by_pairs
         return self._run(queries, which, inverse, method, answer)

@@ -75,6 +75,11 @@ class Shape:
     sharp: bool
     gaussian: bool
 
+    @property
+    def reach(self) -> float:
+        """The number of widths beyond which the weight is 0 in float64."""
+        return 1 if self.finite else 41 if self.gaussian else np.inf
+
     @classmethod
     @np.errstate(all="ignore")
     def of(cls, weight: Callable[[Floats, float], Floats]) -> Self:
