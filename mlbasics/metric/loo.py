@@ -127,7 +127,7 @@ def loo_curve(
         return Gamma
 
     # Equal objects go into one block, where they are searched once.
-    size = min(2**21 // (len(values) * sample.classes) + 1, 8192)
+    size = min(2**21 // (len(values) * sample.classes) + 1, 1024 if progress else 8192)
     blocks = np.array_split(sample.repeats.rows, -(-len(sample) // size))
     errors = leave_one_out(gamma_without, sample.y, (progress or iter)(blocks))
     return Curve(parameter, values, errors, empty, errors + rescued, len(sample))

@@ -151,7 +151,7 @@ def stolp(
         noise: An object is dropped if its margin, with itself left out, is below
             −noise; `math.inf` drops none. Each class keeps its best object regardless.
         tolerance: The share of the sample that may stay misclassified. By default it is
-            1 %, but at most a tenth of the smallest class, which would else be lost.
+            1 %, but at most a tenth of the smallest class, so that no class is lost.
         n_jobs: How many threads the default model searches with; −1 is every core.
         progress: A function that wraps an iterable, such as `tqdm`, to follow rounds.
     """

@@ -28,15 +28,15 @@ def kept_potentials(
     @lru_cache(maxsize=KEPT // len(search.points))
     def computed(point: int, charge: float, h: float) -> Floats:
         rho = search.column(search.points[point], exact=h * shape.finite)
-        if (near := rho <= h * shape.reach).all():
+        if len(near := np.flatnonzero(rho <= h * shape.reach)) == len(rho):
             return term(rho, charge, h)
         values = np.zeros(len(rho))
-        values[near] = term(rho[near], charge, h)
+        values[near] = term(rho.take(near), charge, h)
         return values
 
     def potential(i: int, charge: float) -> Floats | float:
         point = index.repeats.inverse[i]
-        if charge and proportional:
+        if charge not in (0, 1) and proportional:
             return charge * computed(point, 1, h[i])
         return computed(point, charge, h[i]) if charge else 0.0
 

@@ -70,6 +70,7 @@ class Index:
         self.y, self.classes, self.shared = y, classes, shared
         self.repeats = Repeats.find(X, y)
         self.first = self.repeats.first
+        self.items = Items(self.first, self.repeats.inverse)
         self.search = Search(X.take(self.first, axis=0), distance)
 
     def __len__(self) -> int:
@@ -112,9 +113,11 @@ class Index:
         count = min(k + hidden, len(self.first))
         which, inverse = self._distinct(queries, by_row)
         method = self.search.choose(len(which), count, 0)
-        singly = np.arange(len(self)), np.arange(len(self))
-        merged = self.first, self.repeats.inverse
-        items = Items(*(singly if by_row else merged), queries.groups)
+        items = self.items
+        if by_row:
+            items = Items(np.arange(len(self)), np.arange(len(self)), queries.groups)
+        elif queries.groups is not None:
+            items = Items(self.first, self.repeats.inverse, queries.groups)
 
         def answer(part: Queries) -> Iterator[tuple[Ints, Answers]]:
             for block, query, item, rho in self.search.pairs(method, part.U, count, 0):
@@ -157,8 +160,7 @@ class Index:
         """
         search, (count, n) = self.search, self.search.points.shape
         which, inverse = self._distinct(queries, by_row=False)
-        method = search.choose(len(which), 0, radius)
-        items = Items(self.first, self.repeats.inverse)
+        method, items = search.choose(len(which), 0, radius), self.items
         # In nanoseconds: a listed pair, against a cell of a whole table.
         pair, cell = 45 + 2 * n * (not flat), 45 if ordered else 12 + self.classes / 4
         cell += 2 * n * (sharp or not search.has_products)
