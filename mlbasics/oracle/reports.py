@@ -40,7 +40,7 @@ def _as_table(reports: list[Report]) -> str:
 
 def _troubles(report: Report) -> str:
     failed = ", ".join(verdict.task for verdict in report.having(FAILED))
-    found = [finding.headline for finding in report.findings]
+    found = [finding.headline.rstrip(".") + "." for finding in report.findings]
     return " ".join([*found, *[f"Failed: {failed}."] * bool(failed), *report.remarks])
 
 

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from mlbasics.cli import main
-from mlbasics.oracle import TASKS
+from mlbasics.oracle import TASKS, check
 from tests.oracle.test_candidates import RIGHT
 
 WRONG = RIGHT.replace("max(row)", "sum(row)")
@@ -116,6 +116,37 @@ def test_json_holds_the_settings_and_the_messages(run):
     [row] = json.loads(run("class/wrong.py", "--json", "--float32", "--traps")[1])
     assert (row["passed"], row["settings"]["tolerance"]) == (False, 1e-4)
     assert "equation 2.12" in row["tasks"]["margins"]["message"]
+
+
+KNN = """
+import numpy as np
+class Model:
+    def __init__(self, k=3):
+        self.k = k
+    def fit(self, X, y):
+        self.X, self.y = X, y
+    def predict(self, U):
+        near = np.linalg.norm(U[:, None] - self.X, axis=2).argsort()[:, :self.k]
+        return np.array([np.bincount(self.y[row]).argmax() for row in near])
+"""
+
+
+def test_code_with_no_adapter_gets_a_verdict(run):
+    broken = KNN.replace("Model", "Broken").replace("argmax", "argmin")
+    Path("knn.py").write_text(KNN + broken)
+    rows = json.loads(run("knn.py", "knn.py::Model", "--json", "--out=marks")[1])
+    assert [(row["verdict"], len(row["findings"])) for row in rows] == [
+        ("wrong", 2),
+        ("right", 1),
+    ]
+    assert run("knn.py::Broken", "--as", "knn", "--junitxml", "report.xml")[0] == 1
+    assert outcomes("report.xml") == [("Broken", "failure")]
+    assert run("knn.py", "--as", "kmm")[:2] == (2, "")
+
+
+def test_an_object_at_hand_gets_a_verdict():
+    exec(KNN, names := {})
+    assert check(names["Model"]).verdict == "right"
 
 
 def test_export_and_list(run):
