@@ -74,7 +74,7 @@ def answers(model: Any, U: Floats, learned: Ints, balanced: bool) -> Ints:
 def grouped_error(deviations: Floats, groups: Ints) -> float:
     r"""Estimate the error of a mean from its rows' deviations $d_i$, added by group.
 
-    $$ s^2 = \frac{1}{m^2} \sum_{G} \Bigl(\sum_{i \in G} d_i\Bigr)^2 \tag{6.5c} $$
+    $$ s^2 = \frac{1}{m^2} \sum_{G} \left(\sum_{i \in G} d_i\right)^2 \tag{6.5c} $$
 
     Source: not in the thesis.
     """

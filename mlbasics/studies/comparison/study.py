@@ -68,7 +68,7 @@ def compare(
     check_choice("measure", measure, [None, *MEASURES])
     if as_thesis and measure == "balanced":
         raise ValueError("The thesis's models aim at accuracy; leave out --measure.")
-    cores = thread_count(n_jobs)
+    cores = min(thread_count(n_jobs), 2 * FOLDS)  # no stage has more jobs
     source = contest_table() if train is None else train
     prepared = prepare(source, target, test, answers, Options(**options), split, seed)
     if train is None:

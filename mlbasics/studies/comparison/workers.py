@@ -56,17 +56,23 @@ class Workers:
 
         others = min(self.count, len(jobs)) - 1
         pool = _pool(self.count - 1) if others > 0 else None
+
+        def run_here(job: Callable[[Tick], T], result: Future[T]) -> None:
+            result.set_result(job(lambda: advance((others + 1) / steps)))
+
         try:
-            for turn in range(len(jobs)):
+            first = waiting.popleft()
+            for _ in range(others):
+                Thread(target=_serve, args=(pool, waiting), daemon=True).start()
+            run_here(*first)
+            while not all(result.done() for result in results):
                 try:
-                    job, result = waiting.popleft()
+                    turn = waiting.popleft()
                 except IndexError:
-                    break
-                for _ in range(others * (turn == 0)):
-                    Thread(target=_serve, args=(pool, waiting), daemon=True).start()
-                result.set_result(job(lambda: advance((others + 1) / steps)))
-            while wait(results, timeout=0.25).not_done:
-                advance(0)
+                    wait(results, timeout=0.25)
+                    advance(0)
+                else:
+                    run_here(*turn)
         except BaseException:
             waiting.clear()
             if pool is not None:
@@ -88,12 +94,17 @@ def _start_worker() -> None:
 
 
 def _serve(pool: Any, waiting: "deque[tuple[Callable[[Tick], T], Future[T]]]") -> None:
-    """Hand jobs to another process. One that starts late, or never, delays nothing."""
+    """Hand jobs to another process, once it is ready.
+
+    A job that fails there goes back in line. If the process was at fault, say for lack
+    of memory, the job then runs in the caller's; if the job was, it raises there.
+    """
     with suppress(Exception):
         pool.submit(os.getpid).result()
         while True:
             job, result = waiting.popleft()
             try:
                 result.set_result(pool.submit(job, silent).result())
-            except Exception as error:
-                result.set_exception(error)
+            except Exception:
+                waiting.append((job, result))
+                raise

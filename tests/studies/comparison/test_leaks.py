@@ -122,6 +122,12 @@ def test_repeats_among_a_few_categories_are_natural(rng, levels, one_hot):
     assert "as chance would have it" in split.reason
 
 
+def test_repeats_are_natural_though_the_categories_go_together(rng):
+    kind = np.repeat(np.arange(8), [900, 30, 30, 30, 30, 30, 30, 900])
+    table = {f"c{j}": kind >> j & 1 for j in range(3)}
+    assert prepare(table, rng.integers(2, size=len(kind))).split.kind == "random"
+
+
 def test_natural_repeats_cost_no_accuracy(rng):
     table = categories(rng, 400, [4, 3])
     lookup = {kind: i % 2 for i, kind in enumerate(sorted(set(table.c0 + table.c1)))}

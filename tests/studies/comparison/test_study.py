@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import pickle
 import time
 
@@ -195,6 +196,13 @@ def test_the_cores_change_no_result():
     np.testing.assert_equal(shared.predictions, alone.predictions)
     first, second = (r.outcomes["boosting"].plan.evidence for r in (alone, shared))
     np.testing.assert_equal(first.risks, second.risks)
+
+
+def test_a_process_that_dies_loses_no_job():
+    parent = os.getpid()
+    workers._pool(1).submit(int).result()
+    jobs = [lambda _: time.sleep(0.3), lambda _: os.getpid() == parent or os._exit(1)]
+    assert workers.Workers(2).run(jobs, "", 1, 1) == [None, True]
 
 
 def test_an_error_in_another_process_reaches_the_caller():

@@ -27,14 +27,14 @@ def pairs(values: NDArray[Any]) -> int:
 def chance_copies(first: Ints, second: Ints) -> float:
     r"""Expect the pairs of rows that agree in both of two independent parts.
 
-    $$ \hat{p}_{11} = \frac{p_{10}\, p_{01}}{p_{00}} \tag{6.5a} $$
+    $$ \hat{N}_{11} = \frac{N_{10}\, N_{01}}{N_{00}} \tag{6.5a} $$
 
     Source: not in the thesis.
     """
-    p11 = pairs(first * (second.max() + 1) + second)
-    p10, p01 = pairs(first) - p11, pairs(second) - p11
-    p00 = len(first) * (len(first) - 1) // 2 - p11 - p10 - p01
-    return p10 * p01 / max(p00, 1)
+    N11 = pairs(first * (second.max() + 1) + second)
+    N10, N01 = pairs(first) - N11, pairs(second) - N11
+    N00 = len(first) * (len(first) - 1) // 2 - N11 - N10 - N01
+    return N10 * N01 / max(N00, 1)
 
 
 def row_kinds(columns: list[Column]) -> Ints:
@@ -52,9 +52,10 @@ def without_chance(columns: list[Column], copy: Ints, sure: bool = False) -> Int
         c.kind == NUMBERS and n > 20 for c, n in zip(columns, counts, strict=True)
     )
     if measured < 3:  # three measurements do not agree by chance
-        # Such columns are one category, and have no independent parts.
-        one = not measured and copy.max() < sum(counts) and sizes.mean() > 5
-        if sure or one or len(columns) == 1:
+        # A few kinds of row, or one category in several columns, need no test.
+        kinds = copy.max() + 1
+        few = 20 * kinds <= len(copy) or (kinds <= sum(counts) and sizes.mean() > 5)
+        if sure or len(columns) == 1 or (few and not measured):
             return alone
         whole, found = sum(_hashes(columns)), pairs(copy)
         for part in chain(_hashes(columns), accumulate(_hashes(columns))):
