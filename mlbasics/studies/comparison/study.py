@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,7 @@ from mlbasics.studies.comparison.recipes import Plan, Recipe, ThesisRecipe
 from mlbasics.studies.comparison.results import Comparison, Outcome
 from mlbasics.studies.comparison.scoring import MEASURES, class_weights, is_unequal
 from mlbasics.studies.comparison.workers import Tick, Workers
+from mlbasics.studies.rotations.workers import worker_pool
 
 DELAY = 1
 """The seconds of work after which the progress bar appears."""
@@ -68,7 +70,7 @@ def compare(
     check_choice("measure", measure, [None, *MEASURES])
     if as_thesis and measure == "balanced":
         raise ValueError("The thesis's models aim at accuracy; leave out --measure.")
-    cores = min(thread_count(n_jobs), 2 * FOLDS)  # no stage has more jobs
+    others = min(thread_count(n_jobs), 2 * FOLDS) - 1  # no stage has more jobs
     source = contest_table() if train is None else train
     prepared = prepare(source, target, test, answers, Options(**options), split, seed)
     if train is None:
@@ -82,9 +84,12 @@ def compare(
     bar = progress_bar(
         progress, total=100, delay=DELAY, miniters=0, leave=False, bar_format=style
     )
+    processes = worker_pool(others) if others else nullcontext()
     # The threads of BLAS would spin on the cores that the other processes need.
-    with bar, threadpool_limits(1):
-        return run_study(prepared, balanced, as_thesis, seed, Workers(cores, bar))
+    with bar, processes as pool, threadpool_limits(1):
+        return run_study(
+            prepared, balanced, as_thesis, seed, Workers(pool, others, bar)
+        )
 
 
 def run_study(

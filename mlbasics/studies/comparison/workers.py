@@ -1,13 +1,10 @@
 """Share the study's fits among the cores, under one progress bar."""
 
-import os
-import signal
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Executor, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib import import_module
 from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -19,9 +16,6 @@ T = TypeVar("T")
 Tick: TypeAlias = Callable[[], object]
 """Called after each step of some long work."""
 
-_BLAS = ("OMP", "OPENBLAS", "MKL")
-_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in _BLAS}
-
 
 def silent() -> None:
     """Show no progress."""
@@ -29,12 +23,13 @@ def silent() -> None:
 
 @dataclass
 class Workers:
-    """This process, and `count` − 1 others that take a job whenever they are free.
+    """This process, and the `others` of a `pool`; each takes a job when it is free.
 
     Fits on small tables spend their time in Python, so threads would only take turns.
     """
 
-    count: int = 1
+    pool: Executor | None = None
+    others: int = 0
     bar: "tqdm[Any] | None" = None
 
     def run(
@@ -54,8 +49,7 @@ class Workers:
                 self.bar.set_description_str(stage, refresh=False)
                 self.bar.update(start + min(reached, points) - self.bar.n)
 
-        others = min(self.count, len(jobs)) - 1
-        pool = _pool(self.count - 1) if others > 0 else None
+        others = min(self.others, len(jobs) - 1)
 
         def run_here(job: Callable[[Tick], T], result: Future[T]) -> None:
             result.set_result(job(lambda: advance((others + 1) / steps)))
@@ -63,7 +57,7 @@ class Workers:
         try:
             first = waiting.popleft()
             for _ in range(others):
-                Thread(target=_serve, args=(pool, waiting), daemon=True).start()
+                Thread(target=_serve, args=(self.pool, waiting), daemon=True).start()
             run_here(*first)
             while not all(result.done() for result in results):
                 try:
@@ -73,34 +67,22 @@ class Workers:
                     advance(0)
                 else:
                     run_here(*turn)
-        except BaseException:
+        finally:
             waiting.clear()
-            if pool is not None:
-                pool.shutdown(kill_workers=True)
-            raise
         advance(len(jobs))
         return [result.result() for result in results]
 
 
-def _pool(count: int) -> Any:
-    from loky import get_reusable_executor
-
-    return get_reusable_executor(count, initializer=_start_worker, env=_ONE_THREAD)
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    import_module("mlbasics.studies.comparison")
-
-
-def _serve(pool: Any, waiting: "deque[tuple[Callable[[Tick], T], Future[T]]]") -> None:
+def _serve(
+    pool: Executor, waiting: "deque[tuple[Callable[[Tick], T], Future[T]]]"
+) -> None:
     """Hand jobs to another process, once it is ready.
 
     A job that fails there goes back in line. If the process was at fault, say for lack
     of memory, the job then runs in the caller's; if the job was, it raises there.
     """
     with suppress(Exception):
-        pool.submit(os.getpid).result()
+        pool.submit(silent).result()  # this has it import the study
         while True:
             job, result = waiting.popleft()
             try:

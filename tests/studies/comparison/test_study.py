@@ -19,12 +19,15 @@ from mlbasics.data import contest_table
 from mlbasics.studies.comparison import (
     compare,
     pictures,
+    prepare,
     recipes,
     save_comparison,
+    study,
     tuning,
     workers,
 )
 from mlbasics.studies.comparison.parts import Judge
+from mlbasics.studies.rotations.workers import worker_pool
 
 
 def table(rows, seed, labels=("a", "b")):
@@ -188,24 +191,23 @@ def test_rotations_are_kept_where_they_help(oblique, rotation):
     assert result.outcomes["boosting"].model.rotation == rotation
 
 
-def test_the_cores_change_no_result():
-    alone = compare(table(80, 0), n_jobs=1)
-    workers._pool(1).submit(int).result()  # a process that is not ready takes no job
-    shared = compare(table(80, 0), n_jobs=2)
-    assert shared.settings == alone.settings
-    np.testing.assert_equal(shared.predictions, alone.predictions)
-    first, second = (r.outcomes["boosting"].plan.evidence for r in (alone, shared))
-    np.testing.assert_equal(first.risks, second.risks)
+def test_the_cores_change_no_result_and_lose_no_job():
+    prepared, parent = prepare(table(80, 0)), os.getpid()
 
+    def slow(_):
+        time.sleep(0.3)
 
-def test_a_process_that_dies_loses_no_job():
-    parent = os.getpid()
-    workers._pool(1).submit(int).result()
-    jobs = [lambda _: time.sleep(0.3), lambda _: os.getpid() == parent or os._exit(1)]
-    assert workers.Workers(2).run(jobs, "", 1, 1) == [None, True]
-
-
-def test_an_error_in_another_process_reaches_the_caller():
-    jobs = [lambda _: time.sleep(0.3), lambda _: int("many")]
-    with pytest.raises(ValueError, match="many"):
-        workers.Workers(2).run(jobs, "", 1, 1)
+    with worker_pool(1) as pool:
+        pool.submit(workers.silent).result()  # a process that is not ready takes no job
+        two = workers.Workers(pool, 1)
+        assert two.run([slow, lambda _: os.getpid()], "", 1, 1)[1] != parent
+        shared = study.run_study(prepared, False, False, 0, two)
+        with pytest.raises(ValueError, match="many"):
+            two.run([slow, lambda _: int("many")], "", 1, 1)
+        dying = [slow, lambda _: os.getpid() == parent or os._exit(1)]
+        assert two.run(dying, "", 1, 1) == [None, True]
+    for result in (compare(table(80, 0), n_jobs=n) for n in (1, 2)):
+        assert result.settings == shared.settings
+        np.testing.assert_equal(result.predictions, shared.predictions)
+        ours, theirs = (r.outcomes["boosting"].plan.evidence for r in (result, shared))
+        np.testing.assert_equal(ours.risks, theirs.risks)
