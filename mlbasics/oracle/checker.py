@@ -4,6 +4,7 @@ import difflib
 import inspect
 import io
 import os
+import tempfile
 import threading
 import warnings
 from collections.abc import (
@@ -17,7 +18,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from mlbasics.oracle import forbidding
+from mlbasics.oracle import forbidding, sources, submissions
 from mlbasics.oracle.cases import cases
 from mlbasics.oracle.course import Course, load_course
 from mlbasics.oracle.exchange import AnswerFile
@@ -25,7 +26,6 @@ from mlbasics.oracle.judge import judge
 from mlbasics.oracle.recognition import Finding, overall, parse_hint, recognise
 from mlbasics.oracle.report import UNKNOWN, Report
 from mlbasics.oracle.settings import Settings
-from mlbasics.oracle.submissions import split
 from mlbasics.oracle.task import Arguments, Case, Task
 from mlbasics.oracle.tasks import TASKS, select
 from mlbasics.oracle.verdict import FAILED, NOT_ATTEMPTED, Verdict, printable
@@ -118,8 +118,7 @@ class Checker:
                 return self.check(name, cancelled)
             except Exception as error:  # one submission must not cost the others' marks
                 fault = printable(f"Mark this by hand: the check {describe(error)}")
-                blanks, homework = self._blanks(self.tasks, []), bool(self.course)
-                return Report(name, blanks, self.settings, fault, homework=homework)
+                return self._unmarked(name, fault)
 
         try:
             waiting = {pool.submit(check_one, name) for name in candidates}
@@ -136,18 +135,51 @@ class Checker:
             name = name_of(candidate)
             return self.examine(name, AtHand({name: candidate}, self.settings), name)
         name = str(candidate)
-        file, only = split(name)
+        file, only = submissions.split(name)
         if file.lower().endswith(".json"):
             answers = AnswerFile(file, self.settings, self._seed_is_set)
             return self.examine(name, answers, only)
+        path = Path(file)
+        if path.is_dir() and sources.files(path):
+            return self._check_folder(name, path, only, cancelled)
+        if not (path.is_dir() or submissions.archives(path)):
+            return self._check_code(name, file, only, cancelled)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as unpacked:
+            for archive in submissions.archives(path):
+                submissions.unpack(archive, Path(unpacked))
+            if sources.files(Path(unpacked)):
+                return self._check_folder(name, Path(unpacked), only, cancelled)
+        return self._unmarked(name, "It holds no .py file or notebook.")
+
+    def _unmarked(self, name: str, fault: str) -> Report:
+        blanks, homework = self._blanks(self.tasks, []), bool(self.course)
+        return Report(name, blanks, self.settings, fault, homework=homework)
+
+    def _check_folder(
+        self, name: str, folder: Path, only: str, cancelled: threading.Event | None
+    ) -> Report:
+        """Check a student's folder. Of several versions of a task, the best counts."""
+        report = self._check_code(name, str(folder), only, cancelled)
+        files = submissions.versions(folder, [task.name for task in self.tasks])
+        if report.findings or not files:
+            return report
+        each = [self._check_code(name, str(file), only, cancelled) for file in files]
+        rivals = zip(*(r.verdicts for r in [report, *each]), strict=True)
+        best = [max(verdicts, key=lambda v: v.points) for verdicts in rivals]
+        found = ", ".join(file.relative_to(folder).as_posix() for file in files)
+        note = printable(f"Several versions ({found}): each task's best one counts.")
+        return replace(report, verdicts=best, note=note)
+
+    def _check_code(
+        self, name: str, file: str, only: str, cancelled: threading.Event | None
+    ) -> Report:
         from mlbasics.oracle.process import Program  # a browser has no processes
 
         names = [only] if only else [task.name for task in self.tasks]
         with Program(file, names, self.settings, cancelled) as program:
             is_told = self._is_set or only or self._hint
             if forbidding.SELF_CHECK in program.imports and not is_told:
-                blanks = self._blanks(self.tasks, [])
-                return Report(name, blanks, self.settings, HAND_OUT)
+                return self._unmarked(name, HAND_OUT)
             report = self.examine(name, program, only)
         flagged = forbidding.among(program.imports, self.forbidden)
         flagged.update(report.forbidden_imports)

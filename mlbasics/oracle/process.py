@@ -98,12 +98,12 @@ class Process:
             except queue.Empty:
                 if time.monotonic() > deadline:
                     fault = f"did not finish in {timeout:g} s; look for an endless loop"
-                    fault += ", or raise --timeout"
+                    fault += " (the limit is --timeout)"
             except ValueError:
                 fault = "ended or crashed Python"
             if self._is_too_large():
                 fault = f"took more than {self._memory:g} GB of memory; look for an "
-                fault += "array that is too large, or raise --memory"
+                fault += "array that is too large (the limit is --memory)"
         self.close()
         if fault.startswith("ended"):
             fault += f" (status {self._process.returncode})"

@@ -31,6 +31,7 @@ class Report:
         findings: What became of code that was not written to the tasks.
         forbidden_imports: The forbidden libraries that it imports or calls.
         homework: Whether a teacher set the tasks, so that all of them are due.
+        note: What else a marker should know.
     """
 
     candidate: str
@@ -40,6 +41,7 @@ class Report:
     findings: list[Finding] = field(default_factory=list)
     forbidden_imports: list[str] = field(default_factory=list)
     homework: bool = False
+    note: str = ""
 
     def having(self, status: str) -> list[Verdict]:
         """Return the verdicts with this status."""
@@ -62,7 +64,10 @@ class Report:
             return overall(self.findings)
         if self.having(FAILED):
             return WRONG
-        return UNKNOWN if self.fault or any(map(self._is_due, self.verdicts)) else RIGHT
+        # Where every task is right in full, a fault elsewhere in the file is no matter.
+        if self.homework:
+            return UNKNOWN if any(map(self._is_due, self.verdicts)) else RIGHT
+        return UNKNOWN if self.fault else RIGHT
 
     def _is_due(self, verdict: Verdict) -> bool:
         return self.homework and not (verdict.passed and verdict.credit == 1)
@@ -91,7 +96,7 @@ class Report:
                 Verdict(f.name, PASSED if f else FAILED, str(f)) for f in self.findings
             ]
             return found if self.passed else whole + found
-        return whole + [
+        return whole * (not self.passed) + [
             replace(v, status=FAILED, message=str(v)) if self._is_due(v) else v
             for v in self.verdicts
         ]
@@ -102,8 +107,9 @@ class Report:
         hints = [] if self.passed and self.findings else self.having(NOT_ATTEMPTED)
         lines = [verdict.message for verdict in hints]
         if self.forbidden_imports:
-            lines.append(f"Forbidden imports: {', '.join(self.forbidden_imports)}.")
-        return [line for line in [*lines, self.fault] if line]
+            names = ", ".join(self.forbidden_imports)
+            lines.append(f"Forbidden imports: {names}. Only calling one costs points.")
+        return [line for line in [*lines, self.note, self.fault] if line]
 
     def _paragraphs(self) -> list[str]:
         return [

@@ -52,6 +52,8 @@ def _notes(report: Report) -> str:
     """Put what a teacher should know of a candidate in one line."""
     notes = [finding.headline for finding in report.findings]
     notes += [v.headline for v in report.verdicts if v.message]
+    if report.homework and (left := report.having(NOT_ATTEMPTED)):
+        notes.append(f"Not attempted: {', '.join(v.task for v in left)}.")
     return " | ".join(dict.fromkeys([*notes, *report.remarks]))
 
 

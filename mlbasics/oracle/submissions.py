@@ -1,15 +1,19 @@
 """Tell what in a folder is a submission, and whose it is."""
 
+import contextlib
 import glob
 import os
 import re
-from collections.abc import Iterable
+import zipfile
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from mlbasics.oracle import sources
 
 MOODLE = re.compile(r"(?P<name>.*?)_(?P<number>\d+)_assignsubmission_file")
 """How Moodle starts the name of each file or folder in a download of submissions."""
+MOST_MEGABYTES = 100
 
 
 def split(candidate: str) -> tuple[str, str]:
@@ -76,15 +80,41 @@ def _objection(path: Path, tasks: str | Path | None) -> str:
     if path.is_dir():
         try:
             has_work = MOODLE.match(path.name) or sources.files(path)
+            has_work = has_work or archives(path)
         except OSError:
             return ""  # its row will tell of the fault
         return "" if has_work else "holds no .py file or notebook"
     others = {
-        ".zip": "an archive; unpack it",
+        ".zip": "an archive that does not open",
         ".json": "name it, if it is a file of answers",
     }
     reason = others.get(path.suffix.lower(), "neither a .py file nor a notebook")
-    return "" if sources.is_source(path) else reason
+    return "" if sources.is_source(path) or archives(path) else reason
+
+
+def archives(path: Path) -> list[Path]:
+    """Return the path if it is a .zip file, or else those in the folder."""
+    paths = sorted(path.iterdir()) if path.is_dir() else [path]
+    return [p for p in paths if p.suffix.lower() == ".zip" and zipfile.is_zipfile(p)]
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """Copy an archive's scripts and notebooks into `folder`."""
+    with zipfile.ZipFile(archive) as opened:
+        kept = [m for m in opened.infolist() if sources.is_source(Path(m.filename))]
+        if sum(member.file_size for member in kept) > MOST_MEGABYTES * 2**20:
+            raise ValueError(f"{archive.name} holds over {MOST_MEGABYTES} MB of code.")
+        opened.extractall(folder / archive.stem, kept)
+
+
+def versions(folder: Path, names: Collection[str]) -> list[Path]:
+    """Return the folder's files that define one of `names` which another also does."""
+    defining = defaultdict(list)
+    for file in sources.files(folder):
+        with contextlib.suppress(ValueError, SyntaxError, OSError):  # its check tells
+            for name in {*re.findall(r"(?m)^def (\w+)", sources.read(file))} & {*names}:
+                defining[name].append(file)
+    return sorted({file for files in defining.values() if files[1:] for file in files})
 
 
 def relative_paths(candidates: list[str]) -> list[Path]:

@@ -8,6 +8,7 @@ import re
 import runpy
 import subprocess
 import sys
+import zipfile
 import zlib
 from pathlib import Path
 from xml.etree import ElementTree
@@ -184,3 +185,38 @@ def test_the_oracle_is_imported_with_numpy_alone():
     absent = ["subprocess", "psutil", "tqdm", "charset_normalizer", "matplotlib"]
     code = f"import numpy, sys; sys.modules |= dict.fromkeys({absent}); "
     subprocess.run([sys.executable, "-c", code + "import mlbasics.oracle"], check=True)
+
+
+@pytest.mark.parametrize(("first", "second"), [(HALF, CENTRE), (CENTRE, HALF)])
+def test_the_best_of_several_versions_counts_and_the_files_are_named(first, second):
+    write({"s/draft.py": first, "s/final.ipynb": second, "s/other.py": RIGHT})
+    report = check("s", course="week.py")
+    assert report.points == 5.5
+    assert "(draft.py, final.ipynb)" in str(report)
+
+
+def test_archives_are_marked_and_other_files_are_explained(run):
+    moodle = "w/{}_assignsubmission_file".format
+    write({f"{moodle('A_1')}/x.pdf": "", f"{moodle('B_2')}/x.txt": ""})
+    for file in (f"{moodle('B_2')}/work.zip", "w/loose.ZIP"):
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("work/../../hw.py", CENTRE)
+    rows = json.loads(run("w", "--json")[1])
+    assert [(row["id"], row["points"], row["fault"]) for row in rows] == [
+        ("Participant 1", 0, "It holds no .py file or notebook."),
+        ("Participant 2", 4, ""),
+        ("loose", 4, ""),
+    ]
+
+
+def test_a_slip_beside_complete_homework_fails_nothing():
+    write({"s.py": CENTRE + RIGHT + "\nprint('done'\n"})
+    report = check("s.py", course="week.py")
+    assert (report.result, report.points) == ("passed", 5.5)
+    assert "SyntaxError" in str(report)
+
+
+def test_the_gradebook_says_what_was_left_out(run):
+    write({"w/a.py": CENTRE})
+    run("w", "--out", "marks")
+    assert "Not attempted: margins." in Path("marks/moodle.csv").read_text("utf-8-sig")

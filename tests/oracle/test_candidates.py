@@ -14,7 +14,7 @@ def margins(scores, y):
     return [row.pop(c) - max(row) for row, c in zip(scores.tolist(), y)]
 """
 MISHAPS = [
-    ("while True: __import__('time').sleep(1)", "or raise --timeout"),
+    ("while True: __import__('time').sleep(1)", "the limit is --timeout"),
     ("raise SystemExit(0)", "called exit(0)"),
     ("import os; os._exit(0)", "ended or crashed"),
     ("import ctypes; ctypes.pythonapi.Py_FatalError(b'')", "ended or crashed"),
