@@ -153,3 +153,11 @@ def test_loo_by_groups_equals_refitting_without_each_group(ties, weights, values
 def test_bad_groups_are_refused(groups, message):
     with pytest.raises(ValueError, match=message):
         loo_k(column(0, 1, 2, 3), [0, 0, 1, 1], 2, groups=groups)
+
+
+def test_a_window_that_ends_at_the_nearest_object_is_empty_in_a_whole_table_too():
+    X = np.random.default_rng(0).normal(size=(300, 20))
+    y = np.arange(300) % 2
+    nearest = KNNClassifier().fit(X, y).neighbours(X, 2)[0][:, 1]
+    widths = [*np.sort(nearest)[::10], 100]
+    assert loo_h(X, y, widths).empty.tolist() == [sum(nearest >= h) for h in widths]

@@ -177,7 +177,8 @@ class Index:
                     yield some, apply(*table)
 
         def by_whole_tables(part: Queries) -> Iterator[tuple[Ints, Answers]]:
-            for some, rho in search.tables(part.U, radius if sharp else 0.0):
+            points = None if part.own is None else self.repeats.inverse[part.own]
+            for some, rho in search.tables(part.U, radius if sharp else 0.0, points):
                 if part.own is None and not ordered:
                     yield some, formula(rho, self._brackets)
                     continue
@@ -200,10 +201,8 @@ class Index:
 
         def answer(part: Queries) -> Iterator[tuple[Ints, Answers]]:
             for some, rho in search.tables(part.U, exact):
-                yield (
-                    some,
-                    formula(rho, part.own is None or part.own[some, None] != rows),
-                )
+                counted = part.own is None or part.own[some, None] != rows
+                yield some, formula(rho, counted)
 
         each = np.arange(len(queries))
         return self._run(queries, each, each, None, answer)

@@ -90,16 +90,22 @@ class Search:
                 rho = self.distance.pairs(U, self.points, query, point)
             yield block, query, point, rho
 
-    def table(self, U: Floats, exact: float = 0.0) -> Floats:
-        """Return ρ to every point: to 13 digits, and exactly where within `exact`."""
+    def table(self, U: Floats, exact: float = 0.0, own: Ints | None = None) -> Floats:
+        """Return ρ to every point: to 13 digits, and exactly where within `exact`.
+
+        The nearest point is exact too, apart from a query's `own`.
+        """
         if self._is_small(len(U)) or not self.has_products:
             return self.distance.table(U, self.points)
         rho, scale = np.empty((len(U), len(self.points))), self._products.scale
         norms = self._products.squares(U, rho.T)
         # The error is a few roundings of ρ² + ‖u‖², so it is small beside ρ² unless ρ
-        # is far less than ‖u‖. The nearest points decide most, so they are exact too.
+        # is far less than ‖u‖. The nearest point decides whether a window is empty.
         least = min(exact * scale, 2.0**500) ** 2 + 2.0**-900
+        itself = (np.arange(len(U)), own) if own is not None else slice(0)
+        rho[itself] = np.inf
         limit = np.maximum(np.maximum(norms / 64, least), rho.min(axis=1))
+        rho[itself] = 0
         again = np.flatnonzero(rho <= limit[:, None] * (1 + 1e-9))
         rho.put(again, 0)
         np.sqrt(rho, out=rho)
@@ -108,11 +114,14 @@ class Search:
         rho.put(again, self.distance.pairs(U, self.points, query, point))
         return rho
 
-    def tables(self, U: Floats, exact: float) -> Iterator[tuple[Ints, Floats]]:
+    def tables(
+        self, U: Floats, exact: float, own: Ints | None = None
+    ) -> Iterator[tuple[Ints, Floats]]:
         """Yield a block of queries and its `table`, until all have had one."""
         count = len(self.points)
         for block in blocks(len(U), min(count, max(count // 64, 4096))):
-            yield np.arange(len(U))[block], self.table(U[block], exact)
+            some = np.arange(len(U))[block]
+            yield some, self.table(U[block], exact, None if own is None else own[block])
 
     def column(self, x: Floats, exact: float = 0.0) -> Floats:
         """Return ρ from every point to the one object `x`, as exactly as `table`."""
