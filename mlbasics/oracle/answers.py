@@ -20,9 +20,13 @@ def read_answer(value: Any, expected: Any) -> Answer:
         raise MalformedError("returned None; is the return statement missing?")
     if not isinstance(expected, tuple):
         return (_read_array(value, np.shape(expected), ""),)
-    if not isinstance(value, list | tuple) or len(value) != len(expected):
+    listed = isinstance(value, list | tuple) and len(value) == len(expected)
+    # One flat array is no pair of arrays, even if it has two numbers.
+    flat = listed and not any(isinstance(v, list | tuple | np.ndarray) for v in value)
+    if not listed or (flat and any(map(np.shape, expected))):
         due = "a pair" if len(expected) == 2 else f"{len(expected)} results"
-        raise MalformedError(f"returned {_brief(value)}, which is not {due}")
+        shapes = ", ".join(str(np.shape(result) or "a number") for result in expected)
+        raise MalformedError(f"returned {_brief(value)}, which is not {due}: {shapes}")
     return tuple(
         _read_array(result, np.shape(expected[i]), f" as result {i + 1}")
         for i, result in enumerate(value)

@@ -48,10 +48,10 @@ def _drawn(task: Task, rng: Random, count: int, ordinary: bool) -> Iterator[Case
             for _ in range(10 if task.follows else 100_000):
                 values = task.draw(rng, turn % count)
                 arguments = dict(zip(task.parameters, values, strict=True))
-                if not task.covers(arguments):
-                    break
                 if ordinary and task.ordinary:
                     arguments = task.ordinary(rng, arguments)
+                if not task.covers(arguments):
+                    break
                 if case := task.restate(Case(arguments, None, ordinary=ordinary)):
                     yield case
                     break

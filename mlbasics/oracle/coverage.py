@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mlbasics.oracle.task import Case, Task
-from mlbasics.oracle.trial import WRONG, Ask, Replies, Trial
+from mlbasics.oracle.trial import Ask, Replies, Trial, read_trial
 from mlbasics.oracle.worker import Reply
 
 Part: TypeAlias = tuple[Any, ...]
@@ -101,9 +101,9 @@ def shares(
     def share(failed: list[Trial]) -> float:
         if not failed or tolerance is None:
             return float(not failed)
-        if any(t.fault != WRONG or len(t.answers[0]) == 1 for t in failed):
+        if not isinstance(expected := failed[0].case.expected, tuple):
             return 0.0
-        results = range(len(failed[0].answers[0]))
+        results = range(len(expected))
         right = [
             all(_right_alone(task, t, j, tolerance) for t in failed) for j in results
         ]
@@ -113,10 +113,12 @@ def shares(
 
 
 def _right_alone(task: Task, trial: Trial, place: int, tolerance: float) -> bool:
-    answer = [np.array(result, float) for result in trial.case.expected]
-    answer[place] = trial.answers[0][place]
-    with np.errstate(all="ignore"):
-        return not task.objection(trial.case, [tuple(answer)], tolerance)
+    """Judge one result, with the expected ones in place of the others."""
+    value, mixed = trial.replies[0].get("value"), list(trial.case.expected)
+    if not isinstance(value, list | tuple) or len(value) != len(mixed):
+        return False
+    mixed[place] = value[place]
+    return not read_trial(task, trial.case, [{"value": mixed}], tolerance).fault
 
 
 def assess(

@@ -42,7 +42,8 @@ def _freeze(task: Task) -> dict[str, Any]:
     if not isinstance(task.accepts, Rule):
         convention = (task.follows or [BOOK]) if task.strict else []
         return entry | task.parts | dict(task.limits) | {"convention": convention}
-    drawn = [_shortened(task, case) for case in cases(task, STREAM, False)]
+    drawn, fixed = cases(task, STREAM, False), len(task.examples)
+    drawn = drawn[:fixed] + [_shortened(task, case) for case in drawn[fixed:]]
     inputs = [list(case.arguments.values()) for case in drawn]
 
     def answers(function: Any) -> list[Any]:

@@ -107,6 +107,9 @@ def off_grid(rng: Random, arguments: Arguments) -> Arguments:
 
 def off_grid_with_queries(rng: Random, arguments: Arguments) -> Arguments:
     """Also ask about each object itself, and about points between the objects."""
+    if len(arguments["X"][0]) == 1:  # a sum of few squares is seldom rounded
+        wide = {name: [x * 8 for x in arguments[name]] for name in ("X", "U")}
+        arguments = arguments | {name: scaled(wide[name], 1 / 3) for name in wide}
     moved = off_grid(rng, arguments)
     X, between = moved["X"], []
     for _ in range(12):

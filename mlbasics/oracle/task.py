@@ -54,12 +54,14 @@ class Convention(NamedTuple):
         variant: How it differs from the reference.
         group: Conventions of one group exclude each other; the others combine.
         credit: Its share of the points, if it leaves out some of the work.
+        part: The one part of the task that it changes, if it changes just one.
     """
 
     meaning: str
     variant: Variant
     group: str = ""
     credit: float = 1.0
+    part: str = ""
 
 
 def matches(answer: Any, expected: Any, tolerance: float) -> bool:
@@ -250,10 +252,16 @@ class Task:
                 self._offers(value, self.parts[name], f"for {name}")
             kept = {v: t for v, t in parameters[name].options.items() if v in values}
             parameters[name] = parameters[name]._replace(options=kept)
-        task = replace(self, parameters=parameters, limits=limits)
+        options = {value for p in parameters.values() for value in p.options}
+        ways = {
+            name: way
+            for name, way in self.conventions.items()
+            if way.part in {"", *options} or name in self.follows
+        }
+        task = replace(self, parameters=parameters, limits=limits, conventions=ways)
         names = [convention] if isinstance(convention, str) else list(convention)
         for name in names:
-            self._offers(name, [BOOK, *self.conventions], "as a convention")
+            self._offers(name, [BOOK, *ways], "as a convention")
         follows = tuple(name for name in self.conventions if name in names)
         groups = {self.conventions[name].group or name for name in follows}
         if len(groups) < len(follows):

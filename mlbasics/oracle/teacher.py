@@ -43,6 +43,7 @@ def task(
     parts: str | Iterable[str] = (),
     mistakes: Mapping[str, Variant] | None = None,
     conventions: Mapping[str, Variant] | None = None,
+    examples: Iterable[Any] = (),
     valid: Callable[..., bool] | None = None,
     accepts: Callable[..., bool] | None = None,
     tolerance: float = 0,
@@ -59,6 +60,8 @@ def task(
         mistakes: Known mistakes by name: a wrong function, or `{"old": "new"}` words
             to replace in the reference and its helpers.
         conventions: Other ways that pass, given in the same forms.
+        examples: Cases that every check and the hand-out include, each as `draw` would
+            return it. List the rare ones here, such as a denominator of 0.
         valid: Tells which drawn cases to keep. It takes the arguments that it names.
         accepts: Judges an answer where several are right. It takes what it names of
             `answer`, `expected` and the arguments. A hand-out includes its source.
@@ -90,11 +93,14 @@ def task(
             drawn = [drawing(Random(number), number) for number in range(cases)]
             if repr(drawing(Random(0), 0)) != repr(drawn[0]):
                 raise ValueError("draw must take all its chances from rng")
+            fixed = [drawing.named(given, "an example must be") for given in examples]
+            drawn += fixed
             solve = _on_lists(reference, "the reference")
             made = _assemble(solve, drawing, drawn, names)
             made = replace(
                 made,
                 points=points,
+                examples=[([*a.values()], solve(*a.values())) for a in fixed],
                 starter=inspect.cleandoc(starter),
                 accepts=Rule(accepts, tolerance),
                 mistakes=_variants(reference, mistakes or {}),
@@ -197,7 +203,7 @@ class Drawing:
             given = _call(
                 "draw(rng, size)", self.draw, generator, size + attempt // 100
             )
-            arguments = self._named(given)
+            arguments = self.named(given, "draw must return")
             if self.keeps(arguments):
                 kept = arguments
                 if all(arguments[name] == value for name, value in part.items()):
@@ -211,7 +217,8 @@ class Drawing:
         rule = self.valid
         return not rule or bool(_call("valid", rule, **_arrays(arguments, wants(rule))))
 
-    def _named(self, given: Any) -> Arguments:
+    def named(self, given: Any, demand: str) -> Arguments:
+        """Name the arguments of one case, and turn them into lists."""
         signature = _signature(self.reference)
         try:
             if isinstance(given, Mapping):
@@ -222,7 +229,7 @@ class Drawing:
                 )
         except TypeError as error:
             raise ValueError(
-                f"draw must return a tuple or a dict of {signature}: {error}"
+                f"{demand} a tuple or a dict of {signature}: {error}"
             ) from None
         bound.apply_defaults()
         return {

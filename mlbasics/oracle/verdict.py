@@ -5,6 +5,7 @@ import re
 import textwrap
 from dataclasses import dataclass, replace
 
+from mlbasics.oracle.answers import show
 from mlbasics.oracle.task import Task
 from mlbasics.oracle.trial import Trial
 
@@ -98,6 +99,8 @@ def failure(task: Task, trial: Trial, verdict: Verdict, hint: str = "") -> Verdi
         facts["Expected"] = trial.objection.expected
         facts["Returned"] = trial.objection.returned
         facts["Also right"] = task.freedom
+    elif len(task.calls(trial.case)) == 1:
+        facts["Expected"] = show(trial.case.expected)
     facts["Likely mistake"] = verdict.mistake
     facts["Numerical trap"] = trial.case.trap
     facts["Hint"] = hint

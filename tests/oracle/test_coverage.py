@@ -143,8 +143,15 @@ def test_a_part_that_hangs_costs_only_itself():
     assert "did not finish" in verdict.headline
 
 
-def test_each_result_of_a_pair_earns_its_share():
-    assert outcome(lambda *a: (student.sgd(*a)[0], 0), "sgd") == ("failed", 0.5, "")
+@pytest.mark.parametrize("Q", [0, np.nan, None])
+def test_each_result_of_a_pair_earns_its_share(Q):
+    assert outcome(lambda *a: (student.sgd(*a)[0], Q), "sgd") == ("failed", 0.5, "")
+
+
+def test_a_narrowed_task_offers_no_convention_of_another_part():
+    statement = builtin("sgd", loss="logistic").statement
+    assert "natural logarithm" in statement
+    assert "half square" not in statement
 
 
 @pytest.mark.parametrize(

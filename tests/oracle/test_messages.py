@@ -98,6 +98,7 @@ def test_an_array_of_one_number_stands_for_the_number():
             "ZeroDivisionError: division by zero (line",
         ),
         ("margins", lambda scores, y: sys.exit("\x1b[2J"), r"called exit('\x1b[2J')"),
+        ("sgd", lambda *a: np.append(*student.sgd(*a)), "not a pair: (1,), a number"),
         ("margin_loss", lambda loss, M: 0.5, "not a pair"),
         ("margin_loss", lambda loss, M: (M, 0), "one number as result 2"),
         ("line_search", lambda *_: [1, 1], "shape (2,), expected one number"),
@@ -111,6 +112,7 @@ def test_a_malformed_answer_gets_one_clear_line(task, function, words):
     verdict = check_function(function, task)
     assert verdict.status == "failed"
     assert words in verdict.headline
+    assert "Expected:" in verdict.message
     assert "Traceback" not in verdict.message
 
 

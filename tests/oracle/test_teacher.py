@@ -166,6 +166,7 @@ def test_a_dict_defaults_a_starter_and_a_function_as_a_mistake(load):
     [
         ("points=-1", None, "points must be a number"),
         ('points="2"', None, "points must be a number"),
+        ("examples=[([1.0], 1)]", None, "an example must be a tuple or a dict"),
         ("point=2", None, "unexpected keyword argument 'point'"),
         ('parts="sides"', None, "'sides' is none of x, k, side"),
         ('parts="x"', None, "x cannot give the parts"),
@@ -235,3 +236,14 @@ def test_missing_values_can_be_pasted(load):
         ("np.sort(x)", "np.sort(np.nan_to_num(x))"),
     ).values()
     assert "x = np.array([np.nan, " in check_function(extreme_mean, task).message
+
+
+def test_an_example_is_in_every_check_and_in_the_hand_out(load):
+    [task] = load('examples=[([1e-9, 2e-9, 5.0], 1, "low")]').values()
+
+    def no_single_one(x, k, side):
+        return extreme_mean(x, k, side) * (k - 1) / (k - 1)
+
+    for judged, seed in [(task, 0), (task, 9), (*thaw(freeze([task])).values(), 0)]:
+        assert cases(judged, seed, False)[0].arguments["x"] == [1e-9, 2e-9, 5.0]
+        assert "k = 1\n" in check_function(no_single_one, judged, seed=seed).message

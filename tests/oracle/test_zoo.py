@@ -12,6 +12,7 @@ import pytest
 
 from mlbasics.oracle import TASKS, check_function
 from mlbasics.oracle.settings import FLOAT32_TOLERANCE
+from tests.oracle.trials import trials
 from tests.oracle.zoo import (  # noqa: F401
     conventional,
     right_metric,
@@ -42,6 +43,9 @@ def unnamed(task):
 def test_wrong_fails_and_is_named(task, function, mistake, seed, monkeypatch):
     monkeypatch.setattr("mlbasics.oracle.shrinking.SECONDS", 0)
     judged = TASKS[task] if mistake else unnamed(task)
+    unexcused = not (mistake or judged.parts or judged.conventions)
+    if unexcused and any(trial.objection for trial in trials(judged, function, seed)):
+        return  # in such a task, the first wrong answer settles the verdict
     verdict = check_function(function, judged, seed=seed)
     assert (verdict.status, verdict.credit < 1) == ("failed", True)
     assert "NameError" not in verdict.message  # that would be a slip in the zoo

@@ -79,7 +79,7 @@ CONVENTIONS = {
         "each leaf has a line search of its own",
         "v * line_search(f, [v * (w == v) for w in b], y, loss)",
     ),
-    "fixed step": _step("α is 1, with no line search", "1", credit=0.5),
+    "fixed step": _step("α is 1, as with no line search", "1", credit=0.5),
     "grid on [0, 1]": _step(
         "α is sought on a fine grid on [0, 1]", "min(line_search(f, b, y, loss), 1)"
     ),
@@ -148,6 +148,7 @@ def _drifts_little(
     if miss <= tolerance or miss > 0.5 * (1 + np.abs(expected).max()):
         return bool(miss <= tolerance)
     steps = [np.abs(expected).max()] if task.follows else _clear_steps(task, arguments)
+    drift *= 2 if "grid on [0, 1]" in task.follows else 1  # its α may be over 1 % off
     if miss <= drift * sum(steps or []):
         return True
     # Now and then the rounds amplify an error. One in α acts as one in shrinkage.

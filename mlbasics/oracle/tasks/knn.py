@@ -6,7 +6,7 @@ from random import Random
 from mlbasics.core.arrays import Floats
 from mlbasics.oracle import samples
 from mlbasics.oracle.loops import Matrix, Numbers, neighbours
-from mlbasics.oracle.task import Case, Convention, Task, Values
+from mlbasics.oracle.task import Arguments, Case, Convention, Task, Values
 from mlbasics.oracle.tasks.metric import (
     CANCELS,
     DISTANCE_MISTAKES,
@@ -31,6 +31,12 @@ def _traps(task: Task, rng: Random) -> Iterator[Case]:
         X, U = [[size], [2 * size], [4 * size]], [[3.9 * size], [size]]
         yield task.case((X, [0, 1, 2], U, 1), trap, [2, 0])
     yield from distance_traps(task, rng)
+
+
+def _ordinary(rng: Random, arguments: Arguments) -> Arguments:
+    """Mostly ask one neighbour, so that the loss of the nearest object shows."""
+    k = rng.choice([1, 1, 1, arguments["k"]])
+    return samples.off_grid_with_queries(rng, arguments) | {"k": k}
 
 
 @metric_task(
@@ -77,6 +83,7 @@ def _traps(task: Task, rng: Random) -> Iterator[Case]:
     },
     valid=lambda X, k: k <= len(X),
     accepts=_can_win,
+    ordinary=_ordinary,
     traps=_traps,
 )
 def knn_predict(rng: Random, number: int) -> Values:

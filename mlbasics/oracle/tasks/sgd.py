@@ -29,10 +29,12 @@ LOSS_CONVENTIONS = {
     "natural logarithm": Convention(
         "the logistic loss is ln(1 + exp(−M)), so no 1/ln 2 appears",
         {"log2(1": "log(1", " / log(2)": ""},
+        part="logistic",
     ),
     "half square": Convention(
         "the squared loss is (1 − M)²/2",
         {"(1 - M) ** 2": "(1 - M) ** 2 / 2", "-2 * (1 - M)": "-(1 - M)"},
+        part="squared",
     ),
 }
 

@@ -81,7 +81,9 @@ def _no_weight_crosses_zero(task: Task, arguments: Arguments) -> bool:
         "penalty on the mean": Convention(
             "γ is not divided by ℓ", {"gamma / len(X)": "gamma"}
         ),
-        "half penalty": Convention('"l2" is Σ_j w_j²/2', {"2 * w[j]": "w[j]"}),
+        "half penalty": Convention(
+            '"l2" is Σ_j w_j²/2', {"2 * w[j]": "w[j]"}, part="l2"
+        ),
     },
     valid=_no_weight_crosses_zero,
 )
