@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -41,7 +42,7 @@ from mlbasics.linear.presentation import (
     check_order,
     check_start,
 )
-from mlbasics.linear.schedules import SVRG, Constant
+from mlbasics.linear.schedules import SVRG, Constant, at_rest, wandering
 from mlbasics.linear.scores import linear_scores, with_constant
 
 PENALTY_WEIGHTS = (1000.0, 100.0, 10.0, 1.0, 0.1, 0.01)
@@ -227,31 +228,38 @@ class SGDClassifier(LossClassifier):
         first_eta = eta = schedule.eta
         path: dict[int, Floats] = {}
 
-        def present() -> list[Ints]:
-            rows = check_order(order(y, schedule.point.losses, rng), len(y))
-            return [rows[first : first + size] for first in range(0, len(rows), size)]
-
-        def step_for(batches: Sequence[Ints]) -> sgd.Step:
+        def plan() -> tuple[list[Ints], sgd.Step]:
             nonlocal eta, path
             eta, path = schedule.eta, {}
-            return traced(schedule.step_for(batches), len(batches), path)
+            rows = check_order(order(y, schedule.point.losses, rng), len(y))
+            batches = [rows[i : i + size] for i in range(0, len(rows), size)]
+            return batches, traced(schedule.step_for(batches), len(batches), path)
 
-        settled = partial(self._settled, self._stop(schedule))
-        epochs = sgd.descend(
-            X, y, w, loss, lam, present, step_for, schedule.review, settled
-        )
+        stop, most = self._stop(schedule), check_count("max_epochs", self.max_epochs)
+        delta = check_number("tolerance", self.tolerance, zero=True)
+        p = check_count("patience", self.patience)
+        epochs = sgd.descend(X, y, w, loss, lam, plan, stop, delta, p, schedule.review)
         history.start(w, float(schedule.point.losses.mean()))
         try:
-            for w, curve in (self.progress or iter)(epochs):
+            for w, curve, settled in (self.progress or iter)(islice(epochs, most)):
                 history.add_steps(curve, path | {len(curve) - 1: w})
                 history.add_epoch(schedule.point, y, eta)
-            return schedule.finish()
+                cut_short = not settled and self.stop is not None
+            w = schedule.finish()
         except FloatingPointError:
             raise ValueError(
                 f"SGD diverged with the step size learning_rate={first_eta:g}. Use a "
                 "smaller step, leave scale and decay on, or check that the loss is "
                 "finite."
             ) from None
+        if cut_short:
+            warnings.warn(
+                f"SGD had not settled after max_epochs={most}. Allow more, or pass "
+                "stop=None to run exactly that many.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return w
 
     def _batch_size(self, count: int) -> int:
         sizes = {"auto": math.isqrt(4 * count), "full": count}
@@ -289,10 +297,12 @@ class SGDClassifier(LossClassifier):
         eta = check_number("learning_rate", eta)
         return (SVRG if svrg else Constant)(objective, new_rule, w, eta)
 
-    def _stop(self, schedule: Constant) -> sgd.Stop | None:
+    def _stop(self, schedule: Constant) -> sgd.Stop:
+        if self.stop is None:
+            return lambda Q, w, tolerance: False
         X = schedule.objective.X
         watched = X[:: 1 + len(X) // 1000]  # enough objects for a median
-        rule = sgd.at_rest if isinstance(schedule, SVRG) else sgd.wandering
+        rule = at_rest if isinstance(schedule, SVRG) else wandering
 
         def auto(Q: Sequence[float], w: Sequence[Floats], tolerance: float) -> bool:
             return rule(Q, [linear_scores(watched, each) for each in w], tolerance)
@@ -303,20 +313,4 @@ class SGDClassifier(LossClassifier):
             "weights": sgd.weights_settled,
             "both": sgd.both_settled,
         }
-        return None if self.stop is None else resolve("stop", self.stop, stops)
-
-    def _settled(self, stop: sgd.Stop | None, Q: list[float], w: list[Floats]) -> bool:
-        """Ask `stop` about the last `patience` + 1 epochs, and mind `max_epochs`."""
-        seen = check_count("patience", self.patience) + 1
-        tolerance = check_number("tolerance", self.tolerance, zero=True)
-        if stop and len(Q) >= seen and stop(Q[-seen:], w[-seen:], tolerance):
-            return True
-        spent = len(Q) == check_count("max_epochs", self.max_epochs)
-        if stop and spent:
-            warnings.warn(
-                f"SGD had not settled after max_epochs={self.max_epochs}. Allow more, "
-                "or pass stop=None to run exactly that many.",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
-        return spent
+        return resolve("stop", self.stop, stops)

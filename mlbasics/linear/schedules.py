@@ -1,8 +1,8 @@
 """Schedules: the step of each epoch, and what becomes of the epoch afterwards.
 
 `Constant` is the thesis's. `SVRG`, the default, finds its own step size and makes the
-noise die out. Each gives `descend` its `step_for` and its `review`, and raises
-FloatingPointError if the run diverges.
+noise die out. Each gives `descend` the step of its `plan` and its `review`, and raises
+FloatingPointError if the run diverges. Their stops are `wandering` and `at_rest`.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 from mlbasics.core.arrays import Floats, Ints
 from mlbasics.linear.objective import Objective, Point
 from mlbasics.linear.penalties import Shrink, proximal_step
-from mlbasics.linear.sgd import Step, batch_gradient
+from mlbasics.linear.sgd import Step, batch_gradient, risk_settled
 from mlbasics.linear.steps import StepRule
 
 MOST_UNDONE = 60
@@ -144,6 +144,33 @@ class SVRG(Constant):
     def finish(self) -> Floats:
         shrink, w = getattr(self.objective.penalty, "shrink", None), self.point.w
         return settle_zeros(self.objective, shrink, w) if shrink else w
+
+
+def at_rest(Q: Sequence[float], f: Sequence[Floats], tolerance: float) -> bool:
+    r"""Tell a minimum from a plateau, where Q is flat while the scores `f` move on.
+
+    Medians speak for the typical object, whatever a few outliers do.
+
+    $$ \begin{gathered}
+    s = \operatorname{median}_i \lvert f_i^{(0)} - \operatorname{median} f^{(0)} \rvert
+    \\ \operatorname{median}_i \lvert f_i^{(p)} - f_i^{(0)} \rvert
+    \le 5\, \delta \max(s, 0.001)
+    \end{gathered} \tag{3.10c} $$
+
+    Source: not in the thesis.
+    """
+    if not risk_settled(Q, f, tolerance):
+        return False
+    spread = np.median(np.abs(f[0] - np.median(f[0], axis=0)))
+    moved = np.median(np.abs(f[-1] - f[0]))
+    return bool(moved <= 5 * tolerance * max(spread, 0.001))
+
+
+def wandering(Q: Sequence[float], f: Sequence[Floats], tolerance: float) -> bool:
+    """Like `at_rest`, for steps that never shorten: most scores may also turn back."""
+    first, middle, last = (f[t] - np.median(f[t], axis=0) for t in (0, -2, -1))
+    turned = bool(np.median((last - middle) * (middle - first)) <= 0)
+    return (turned and risk_settled(Q, f, tolerance)) or at_rest(Q, f, tolerance)
 
 
 def settle_zeros(objective: Objective, shrink: Shrink, w: Floats) -> Floats:

@@ -33,7 +33,8 @@ def batch_gradient(X: Floats, y: Targets, f: Floats, loss: Loss) -> Floats:
 
     Source: thesis §3.1, for one object and for all.
     """
-    return X.T @ loss.gradient(f, y) / len(X)
+    derivatives = loss.gradient(f, y)  # L′(Mᵢ) yᵢ, where Mᵢ = yᵢ fᵢ
+    return X.T @ derivatives / len(X)
 
 
 def gradient_step(w: Floats, g: Floats, eta: float) -> Floats:
@@ -85,7 +86,7 @@ def epoch(
     for B in batches:
         X_B, y_B = X.take(B, axis=0), y[B]
         f = linear_scores(X_B, w)  # ⟨w, xᵢ⟩
-        epsilon = loss.value(f, y_B).sum() / len(B)
+        epsilon = loss.value(f, y_B).sum() / len(B)  # the mean of L(yᵢ fᵢ)
         g = batch_gradient(X_B, y_B, f, loss)
         w = step(w, g)  # w − η g
         Q = smooth_risk(Q, epsilon, lam)
@@ -99,43 +100,47 @@ def descend(
     w: Floats,
     loss: Loss,
     lam: float,
-    present: Callable[[], Sequence[Ints]],
-    step_for: Callable[[Sequence[Ints]], Step],
-    review: Callable[[Floats], Floats | None],
-    settled: Callable[[list[float], list[Floats]], bool],
-) -> Iterator[tuple[Floats, list[float]]]:
-    r"""Run epochs until training has settled; after each, yield w and the curve of Q.
+    plan: Callable[[], tuple[Sequence[Ints], Step]],
+    stop: Stop,
+    tolerance: float = 1e-3,
+    p: int = 2,
+    review: Callable[[Floats], Floats | None] = lambda w: w,
+) -> Iterator[tuple[Floats, list[float], bool]]:
+    r"""Run epochs; after each, yield w, the curve of Q, and whether they have settled.
 
-    `present()` draws an epoch's batches, and `step_for(batches)` gives its step.
-    `review(w)` returns the weights to go on from, or None to undo the epoch. In the
-    thesis the step never changes, and the review returns `w` as it is.
+    `plan()` draws an epoch's batches and gives its step. A `review`, which the thesis
+    lacks, returns the weights to go on from, or None to undo the epoch.
 
     $$ \begin{aligned}
     & Q := \frac{1}{\ell} \sum_{i=1}^{\ell} L(\langle w, x_i \rangle\, y_i) \\
-    & \textbf{until } Q \text{ and } w \text{ have settled:} \\
+    & \textbf{repeat} \\
     & \quad \text{draw the batches} \\
-    & \quad w, Q := \operatorname{epoch}(w, Q)
+    & \quad w, Q := \operatorname{epoch}(w, Q) \\
+    & \textbf{until } Q \text{ or } w \text{ has settled}
     \end{aligned} \tag{3.10d} $$
 
     Source: thesis §3.1.
     """
     Q = float(loss.value(linear_scores(X, w), y).mean())
-    mean_Q: list[float] = []  # over each epoch
-    last_w: list[Floats] = []  # of each epoch
-    while not settled(mean_Q, last_w):
-        batches = present()
-        moved, curve = epoch(X, y, w, Q, batches, loss, step_for(batches), lam)
-        if (kept := review(moved)) is not None:
-            w, Q = kept, curve[-1]
-            mean_Q.append(float(np.mean(curve)))
-            last_w.append(w)
-            yield w, curve
+    recent_Q: list[float] = []  # Q₀, …, Q_p: the mean of Q over each recent epoch
+    recent_w: list[Floats] = []  # w⁽⁰⁾, …, w⁽ᵖ⁾: where those epochs ended
+    settled = False
+    while not settled:
+        batches, step = plan()
+        moved, curve = epoch(X, y, w, Q, batches, loss, step, lam)
+        if (kept := review(moved)) is None:  # undone: try again from the same w
+            continue
+        w, Q = kept, curve[-1]
+        recent_Q = [*recent_Q[-p:], float(np.mean(curve))]
+        recent_w = [*recent_w[-p:], w]
+        settled = len(recent_Q) > p and stop(recent_Q, recent_w, tolerance)
+        yield w, curve, settled
 
 
 def risk_settled(Q: Sequence[float], w: Sequence[Floats], tolerance: float) -> bool:
     r"""Tell whether the last $p$ epochs have failed to lower the smoothed risk.
 
-    $$ Q_0 - \min(Q_1, \dots, Q_p) \le \delta \max(Q_0, 0.01) \tag{3.10a} $$
+    $$ Q_0 - \min(Q_1, \dots, Q_p) \le \delta \max(|Q_0|, 0.01) \tag{3.10a} $$
 
     Source: thesis §3.1 gives the rule in words.
     """
@@ -160,33 +165,6 @@ def both_settled(Q: Sequence[float], w: Sequence[Floats], tolerance: float) -> b
     return risk_settled(Q, w, tolerance) and weights_settled(Q, w, tolerance)
 
 
-def at_rest(Q: Sequence[float], f: Sequence[Floats], tolerance: float) -> bool:
-    r"""Tell a minimum from a plateau, where Q is flat while the scores `f` move on.
-
-    Medians speak for the typical object, whatever a few outliers do.
-
-    $$ \begin{gathered}
-    s = \operatorname{median}_i \lvert f_i^{(0)} - \operatorname{median} f^{(0)} \rvert
-    \\ \operatorname{median}_i \lvert f_i^{(p)} - f_i^{(0)} \rvert
-    \le 5\, \delta \max(s, 0.001)
-    \end{gathered} \tag{3.10c} $$
-
-    Source: not in the thesis.
-    """
-    if not risk_settled(Q, f, tolerance):
-        return False
-    spread = np.median(np.abs(f[0] - np.median(f[0], axis=0)))
-    moved = np.median(np.abs(f[-1] - f[0]))
-    return bool(moved <= 5 * tolerance * max(spread, 0.001))
-
-
-def wandering(Q: Sequence[float], f: Sequence[Floats], tolerance: float) -> bool:
-    """Like `at_rest`, for steps that never shorten: most scores may also turn back."""
-    first, middle, last = (f[t] - np.median(f[t], axis=0) for t in (0, -2, -1))
-    turned = bool(np.median((last - middle) * (middle - first)) <= 0)
-    return (turned and risk_settled(Q, f, tolerance)) or at_rest(Q, f, tolerance)
-
-
 def shake(w: Floats, radius: float, rng: Generator) -> Floats:
     r"""Move every weight at random, by up to $r$ times the largest of them.
 
@@ -199,7 +177,7 @@ def shake(w: Floats, radius: float, rng: Generator) -> Floats:
 
 
 def descend_with_shakes(
-    descend: Callable[[Floats], Floats],
+    minimise: Callable[[Floats], Floats],
     risk: Callable[[Floats], float],
     w: Floats,
     shakes: int,
@@ -208,19 +186,26 @@ def descend_with_shakes(
 ) -> Floats:
     r"""Descend, then `shakes` times shake the best weights so far and descend again.
 
+    `minimise(w)` runs `descend` from w to its end. `risk(w)` is the exact Q(w).
+
     $$ \begin{aligned}
-    & w^* := \operatorname{descend}(w) \\
+    & Q(0) := \infty \\
+    & w^* := \operatorname{minimise}(w) \\
     & \textbf{repeat } S \text{ times:} \\
-    & \quad w := \operatorname{descend}(\operatorname{shake}(w^*)) \\
+    & \quad w := \operatorname{minimise}(\operatorname{shake}(w^*)) \\
     & \quad \textbf{if } Q(w) < Q(w^*) \textbf{ then } w^* := w
     \end{aligned} \tag{3.13} $$
 
     Source: thesis §3.1 gives the rule in words.
     """
-    best = descend(w)
-    for _ in range(shakes):
-        w = descend(shake(best, radius, rng))
+
+    def Q(w: Floats) -> float:
         # w = 0 classifies nothing, though its perceptron risk is the least possible.
-        if w.any() and (risk(w) < risk(best) or not best.any()):
+        return risk(w) if w.any() else np.inf
+
+    best = minimise(w)
+    for _ in range(shakes):
+        w = minimise(shake(best, radius, rng))
+        if Q(w) < Q(best):
             best = w
     return best

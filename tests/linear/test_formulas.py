@@ -216,16 +216,16 @@ def test_proximal_steps_reach_the_lasso_solution_from_afar(s):
 def test_rest_needs_a_flat_q_and_still_scores_for_the_typical_object():
     # The median is 0 and the spread 2, so at δ = 0.01 the typical move may be 0.1.
     f, outlier = np.array([-500.0, -2, 0, 1, 3]), np.array([90, 0, 0, 0, 0])
-    assert sgd.at_rest([1, 1], [f, f + 0.09 + outlier], 0.01)
-    assert not sgd.at_rest([1, 1], [f, f + 0.11], 0.01)
-    assert not sgd.at_rest([1, 0.9], [f, f], 0.01)
+    assert schedules.at_rest([1, 1], [f, f + 0.09 + outlier], 0.01)
+    assert not schedules.at_rest([1, 1], [f, f + 0.11], 0.01)
+    assert not schedules.at_rest([1, 0.9], [f, f], 0.01)
 
 
 def test_scores_wander_when_they_turn_back():
     f = np.array([-2.0, -1, 0, 1, 2])
-    assert sgd.wandering([1, 1, 1], [f, 3 * f, 2 * f], 0.01)
-    assert not sgd.wandering([1, 1, 1], [f, 2 * f, 3 * f], 0.01)
-    assert not sgd.wandering([3, 2, 1], [f, 3 * f, 2 * f], 0.01)
+    assert schedules.wandering([1, 1, 1], [f, 3 * f, 2 * f], 0.01)
+    assert not schedules.wandering([1, 1, 1], [f, 2 * f, 3 * f], 0.01)
+    assert not schedules.wandering([3, 2, 1], [f, 3 * f, 2 * f], 0.01)
 
 
 @pytest.mark.equation("3.18")
@@ -247,11 +247,12 @@ def test_an_undone_epoch_leaves_no_trace():
         np.zeros(1),
         SQUARED,
         0.5,
-        present=lambda: [[0]],
-        step_for=lambda batches: lambda w, g: w - 0.25 * g,
+        plan=lambda: ([[0]], lambda w, g: w - 0.25 * g),
+        stop=lambda Q, w, tolerance: seen.append(Q) or True,
+        p=1,
         review=lambda w: w if next(verdicts) else None,
-        settled=lambda Q, w: seen.append(len(Q)) or len(Q) == 2,
     )
     # w halves its distance to 1; the losses before the two steps are 1 and 1/4.
-    assert [(w.item(), Q) for w, Q in epochs] == [(0.5, [1]), (0.75, [0.625])]
-    assert seen == [0, 1, 1, 2]
+    found = [(w.item(), Q, settled) for w, Q, settled in epochs]
+    assert found == [(0.5, [1], False), (0.75, [0.625], True)]
+    assert seen == [[1, 0.625]]
