@@ -102,7 +102,7 @@ def test_a_sound_book_shows_what_its_code_computes(tmp_path):
         "```python hide\nsecret = 6\n```\n\n"
         "```python run\nprint(6 * 111)\n```\n\n"
         "{{ secret / 8:.0% }}, \\$5, and $y = {{ secret + 1 }}$, by [@9.1].\n\n"
-        "$$ a\n> 31 $$\n\n"
+        "$$ a\n> 31 \\tag{9.2} $$\n\nSo [@9.2].\n\n"
         '{{ table(["k"], [[1 / 3]]) }}\n\n'
         f"{DRAW}/// figure | A *line*.\nIt rises.\n///\n\n"
         + exercise(MARGINS.replace("RIVAL", "max"))

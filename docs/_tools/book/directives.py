@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from book.catalogue import Catalogue, Definition, Equation, Placement, Report
+from book.catalogue import NUMBER, Catalogue, Definition, Equation, Placement, Report
 from book.generated import api_link, check_links, equation_index
 from book.markup import block, element, fence, outside_fences
 from book.sources import source_links
@@ -11,6 +11,7 @@ from book.sources import source_links
 _DIRECTIVE = outside_fences(
     r"^@(?P<name>[a-z]+) *(?P<target>[^\n]*)$"
     r"|^(?P<slashes>/{3,}) exercise(?: \| (?P<title>[^\n]+))?$"
+    rf"|^\$\$[^$]+\\tag\{{(?P<own>{NUMBER})\}}[^$]*\$\$"
 )
 EXERCISE = outside_fences(
     r"^(?P<slashes>/{3,}) (?P<kind>exercise|solution)\b(?P<body>(?s:.*?))^(?P=slashes)$"
@@ -26,6 +27,8 @@ def find_placements(
         for match in _DIRECTIVE.finditer(text):
             if match["name"] == "equation" and match["target"] in pages:
                 pages[match["target"]].append(path)
+            elif match["own"]:  # an equation that the library has no code for
+                pages.setdefault(match["own"], []).append(path)
     placements = {}
     for number, paths in pages.items():
         if len(paths) > 1:
@@ -60,6 +63,8 @@ def expand_directives(
     def expand(match: re.Match[str]) -> str:
         if match["ticks"]:
             return match[0]
+        if match["own"]:
+            return f"[](){{ #eq-{match['own']} }}{match[0]}"
         if match["slashes"]:
             number = next(exercises)
             title = f"Exercise {number}. {match['title'] or ''}"

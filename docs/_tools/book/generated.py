@@ -13,7 +13,7 @@ from book.sources import source_links, source_tables
 
 # The manual describes these two from the user's side.
 _NOT_IN_API = {"commands", "oracle"}
-_BUT_IN_API = {"mlbasics.oracle.checking", "mlbasics.oracle.verdict"}
+_BUT_IN_API = {f"mlbasics.oracle.{name}" for name in ("checking", "report", "verdict")}
 # In a search, the chapters come before the reference.
 _API_HEAD = "---\ntitle: {}\nsearch:\n  boost: 0.3\n---"
 

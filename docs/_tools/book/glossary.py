@@ -54,11 +54,14 @@ def search_entries(
     catalogue: Catalogue, placements: dict[str, Placement], terms: list[Term]
 ) -> list[dict[str, object]]:
     """Return entries for the search index, whose tags outweigh any match in text."""
+    summaries = {
+        n: re.sub(r"[$`\\]", "", e.summary) for n, e in catalogue.equations.items()
+    }
     entries = [
         {
             "location": f"{address(page)}#eq-{number}",
             "title": f"Equation ({number})",
-            "text": re.sub(r"[$`\\]", "", catalogue.equations[number].summary),
+            "text": summaries.get(number, ""),
             "tags": [number],
         }
         for number, (page, _) in placements.items()

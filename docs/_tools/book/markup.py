@@ -55,7 +55,9 @@ def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
         for _, *column in zip(titles, *cells, strict=True)
     ]
     lines = [
-        " | ".join(cell.replace("|", "&#124;") for cell in row)
+        " | ".join(
+            cell.replace(r"\|", r"\Vert{}").replace("|", "&#124;") for cell in row
+        )
         for row in [titles, rule, *cells]
     ]
     return "\n".join(f"| {line} |" for line in lines)

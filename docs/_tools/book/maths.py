@@ -60,7 +60,9 @@ class _OneLine(BlockProcessor):
     """Join the lines of a display, or one that starts with `>` would become a quote."""
 
     def test(self, parent: Element, block: str) -> bool:
-        return bool(re.fullmatch(r"\$\$[^$]*\n[^$]*\$\$", block.strip()))
+        return bool(
+            re.fullmatch(r"(\[\]\(\)\{.*?\})?\$\$[^$]*\n[^$]*\$\$", block.strip())
+        )
 
     def run(self, parent: Element, blocks: list[str]) -> None:
         blocks[0] = re.sub(r"(?<=\S)\s*\n\s*(?=\S)", " ", blocks[0])
