@@ -13,7 +13,7 @@ from mlbasics.core.arrays import Ints
 
 Result = TypeVar("Result")
 
-CELLS = 2**16
+CELLS = 2**17
 """How many numbers a block should hold."""
 
 

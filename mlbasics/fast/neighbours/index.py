@@ -182,7 +182,7 @@ class Index:
                 if part.own is None and not ordered:
                     yield some, formula(rho, self._brackets)
                     continue
-                for few in blocks(len(some), count * self.classes // 4):
+                for few in blocks(len(some), count * self.classes // 2):
                     every = np.broadcast_to(np.arange(count), rho[few].shape)
                     own = None if part.own is None else part.own[some[few]]
                     yield some[few], apply(*items.table(rho[few], every, own))

@@ -218,7 +218,7 @@ def _joined(parts: Iterable[Candidates]) -> Iterator[Candidates]:
     size = 0
     for part in parts:
         waiting.append(part)
-        if (size := size + len(part[1])) >= 2 * CELLS:
+        if (size := size + len(part[1])) >= CELLS:
             yield join()
             waiting, size = [], 0
     if waiting:

@@ -62,6 +62,7 @@ class Items:
 
         Queries with about equally many pairs go together, so that little is padded.
         """
+        # A part has at most 8,192 queries, and short integers are sorted faster.
         order = np.argsort(query.astype(np.uint16), kind="stable")
         rho = np.append(rho.take(order), rho.max(initial=0))
         item = np.append(item.take(order), -1)
@@ -71,7 +72,7 @@ class Items:
         while len(waiting):
             width = int(lengths[waiting[0]]) or 1
             alike = int(np.count_nonzero(3 * lengths[waiting] >= 2 * width))
-            most = 4 * blocks.CELLS // (width * classes) or 1
+            most = 2 * blocks.CELLS // (width * classes) or 1
             height = min(max(alike, 8192 // width), most)
             some, waiting, column = waiting[:height], waiting[height:], np.arange(width)
             at = np.where(column < lengths[some, None], starts[some, None] + column, -1)

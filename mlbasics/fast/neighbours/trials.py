@@ -24,15 +24,15 @@ def behaves_as_claimed(distance: Distance, X: Floats) -> bool:
         return False
     few, X = X[:: len(X) // 8 + 1], np.asfortranarray(X) if X.shape[1] < 8 else X
     x = np.vstack([few, X.min(axis=0), X.max(axis=0), 0 * X[0]])
-    other = np.roll(x, 1, axis=0)
+    other = x[np.arange(len(x)) - 1]
     u = np.vstack([other, *(x + t * (other - x) for t in (0, 1e-4, -1e4))])
-    usable = np.isfinite(u).all(axis=1)
-    u, x = u[usable], np.tile(x, (4, 1))[usable]
+    usable = np.flatnonzero(np.isfinite(u).all(axis=1))
+    u, x = u[usable], x[usable % len(x)]
     d = np.abs(distance.coordinates(u, True) - distance.coordinates(x, False))
     largest = d.max(axis=1) + 5e-324
     norms = largest * np.linalg.norm(d / largest[:, None], distance.p, axis=1)
     claimed = norms**2 / 2 if distance.directions else norms
-    return np.allclose(distance.function(u, x), claimed, rtol=1e-11, atol=0)
+    return _close(distance.function(u, x), claimed)
 
 
 @np.errstate(all="ignore")
@@ -54,9 +54,9 @@ def adds_one_vote(
     """Try whether Γ for each k = 1, 2, … is Γ for k − 1 and one more vote."""
     i = np.arange(1, len(weights) + 1)
     rho, Y = np.sqrt(i)[None], (i[:, None] + np.arange(C))[None] % 5 / 4
-    w = np.array([np.ravel(weight(i, rho)) for weight in weights])
+    w = np.array([weight(i, rho).ravel() for weight in weights])
     nested = (w == w[-1] * (i <= i[:, None])).all()
-    return bool(nested and np.allclose(vote(weights[-1], rho, Y), w[-1] @ Y, 1e-12, 0))
+    return bool(nested and _close(vote(weights[-1], rho, Y), w[-1] @ Y))
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,12 @@ class Shape:
             flat=finite and bool((w[:, z <= 1] == top).all()),
             sharp=finite and bool(w[:, z == 1].any()),
             gaussian=not finite
-            and np.allclose(w, bell, rtol=1e-9, atol=1e-300)
+            and _close(w, bell)
             and bool((w[:, z == 10] < 1e-20 * top).all()),
         )
+
+
+def _close(found: Floats, expected: Floats) -> bool:
+    """Tell whether two arrays agree to eleven digits."""
+    near = np.abs(found - expected) <= 1e-11 * np.abs(expected)
+    return bool((near | (found == expected)).all())
