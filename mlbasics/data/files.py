@@ -20,13 +20,13 @@ CODE_PAGES = ["cp1251", "cp1252"]
 WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 # Each of these would pass for a table, and lose its names or its classes.
-_TYPE = r"(?:[cdst]|continuous|discrete|string|time|basket|[^\t\n]* [^\t\n]*|)"
-_ROLE = r"(?:(?:class|meta|ignore|weight|[cmiw]|\w+=\S*) ?)*"
+_TYPE = r"(?:[cdst]|continuous|discrete|string|time|basket|[^\t\n ]* [^\t\n]*+|)"
+_ROLE = r"(?:(?:\w+=\S*|class|meta|ignore|weight|[cmiw]) ?)*+"
 OTHER_FORMATS = {
     "ARFF": r"(?i)(?:\s*%.*\n)*\s*@relation\s",
     "Orange": rf".*\n{_TYPE}(?:\t{_TYPE})+\n(?=.*\t){_ROLE}(?:\t{_ROLE})*\n"
     r"|(?:.*\t)?[cm][CDST]#",
-    "LibSVM": r"(?!(?:\S+(?: \d\d?:[0-5]\d)+\n)+\Z)"  # not times of day
+    "LibSVM": r"(?!(?:\S+(?: \d\d?:[0-5]\d)+\n){3})"  # not times of day
     r"(?:#.*\n)*(?:[-+\d.,]+(?: qid:\d+)?(?:[ \t]+\d+:[-+\d.eE]+)+ *[#\n])",
     "JSON Lines": r'\{\s*".*\}\s*\n\{|\[.*\] *\n\[',
     "JSON": r'\s*(?:\[\s*[\[{]|\{\s*")',

@@ -96,6 +96,9 @@ def test_another_format_is_refused_by_its_name(tmp_path, name, content):
     [
         "1 10:30 11:45\n2 12:15 13:00\n" * 9,
         "x\tc\ty\n" + "dark red\tc\td\nblue\tc\tt\n" * 9,
+        "\t".join("abcdefghijklmnopqrstuvwxyz")
+        + "\n"
+        + ("a b c d\t" * 25 + "e f\n") * 18,
         "[m],[kg]\n" + "1,2\n" * 18,
     ],
 )
