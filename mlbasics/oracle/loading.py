@@ -10,6 +10,7 @@ import ast
 import builtins
 import importlib.util
 import linecache
+import re
 import symtable
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -264,6 +265,9 @@ class Importer(MetaPathFinder, Loader):
 
     def _open_file(self, file: Path) -> ModuleType:
         root = file.parent
+        dots = re.findall(r"(?m)^from (\.+)", sources.read(file))
+        for _ in max(dots, default=""):  # a relative import needs no __init__.py
+            root = root.parent
         while (root / "__init__.py").is_file() and root.name.isidentifier():
             root = root.parent
         # A project's modules import each other from its top, some folders up.

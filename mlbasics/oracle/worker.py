@@ -111,7 +111,7 @@ def is_library(file: str) -> bool:
     """Tell the files of Python, its packages and the oracle from the user's."""
     libraries = Path(os.__file__).parent, Path(np.__file__).parents[1]
     folders = *libraries, Path(__file__).parent
-    return file.startswith("<frozen") or any(map(Path(file).is_relative_to, folders))
+    return file.startswith("<frozen") or file.endswith(".pyx") or any(map(Path(file).is_relative_to, folders))
 
 
 def _quote(file: str, line: int) -> str:

@@ -1,5 +1,6 @@
 """Find the ways of calling that work, on data that any method gets right."""
 
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -61,15 +62,28 @@ class Search:
 
     def _calls(self) -> list[Call]:
         code, family, ranked = self.runner.code, self.family, []
+        column = repr(code.label_column)
         kinds = {(): 0.0} if family.regression else {}
         kinds |= zip(LABELS, [0.1, 0.2 if family.soft else 2.5, 2.6, 2.7], strict=True)
         for plan in self.plans:
             forms = APART + LINEAR * family.linear if "y" in plan.given else JOINED
             forms = [form for form in forms if not form.needs or code.says(form.needs)]
+            forms = [
+                form._replace(text=form.text.replace("'label'", column))
+                for form in forms
+            ]
             for form, labels, single, n in product(
-                forms, kinds, (False, True), FEATURES
+                forms, kinds, ("", "U", "U[:, None]"), FEATURES
             ):
-                cost = plan.cost + form.cost + kinds[labels] + single / 4 + FEATURES[n]
+                cost = (
+                    plan.cost
+                    + form.cost
+                    + kinds[labels]
+                    + len(single) / 6
+                    + FEATURES[n]
+                )
+                if (n == 1 and family.linear) or (single == "U[:, None]" and form.text):
+                    continue
                 if not single or any("=U" in line for line in plan.lines):
                     ranked.append((cost, Call(plan, form, labels, single, n)))
         return [call for _, call in sorted(ranked, key=lambda pair: pair[0])[:ATTEMPTS]]
@@ -99,7 +113,7 @@ class Search:
             left -= time.process_time() - start
             if fault:
                 dead.add((data, *lines[: lines.index(self.runner.line) + 1]))
-            elif good := self._reading(call, answer, due):
+            elif good := self._reading(call, answer, due) or self._inner(call, due):
                 found.add((call.plan, call.form, call.labels))
                 yield good
             else:
@@ -135,10 +149,18 @@ class Search:
             if call.labels and NO_CLASS not in values:
                 if np.sum(np.abs(values - due) < 0.5) >= len(due) - 1:
                     return way
-                poor = poor or (way if not pick else None)
+                poor = poor or (None if pick or call.inner else way)
             elif not call.labels and self._follows(values, due):
                 return way
         self.poor += [poor] if poor else []
+        return None
+
+    def _inner(self, call: Call, due: list[float]) -> Call | None:
+        """Look for the answers inside a function that returns its accuracy, or nothing."""
+        for name, value in self.runner.inner.items():
+            if re.search("pred|hat|result|answer", name.lower()) and not call.single:
+                if good := self._reading(replace(call, inner=name), value, due):
+                    return good
         return None
 
     def _follows(self, values: Any, due: list[float]) -> bool:

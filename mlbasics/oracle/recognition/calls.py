@@ -22,6 +22,12 @@ TRAINS = (
 PREDICTS = (
     r".*(predi[ck]|pred$|classif|infer|test|forward|response|vot|hypothes|call).*"
 )
+CHORES = (
+    "plot|draw|show|visual|print|display|main|demo|load|read|save|write|download|^test_|"
+    "accura|eval|cross|fold|loo|tune|search|experiment|compare|split|cost|loss|error|^_"
+)
+"""The names of functions that are never called, unless the user names one."""
+MODE = re.compile("regr|classif")
 RESERVED = {
     "X",
     "y",
@@ -63,6 +69,11 @@ class Step(NamedTuple):
             found = [*inspect.signature(self.function).parameters.values()]
         except (TypeError, ValueError):
             return []
+        if any(p.kind == p.VAR_KEYWORD for p in found) and "boost" in self.name.lower():
+            rest = inspect.Parameter(
+                "max_depth", inspect.Parameter.KEYWORD_ONLY, default=3
+            )
+            found += [rest] * all("depth" not in p.name for p in found)  # for its trees
         found = [p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         return found[bool(found) and "." in self.start and found[0].name == "self" :]
 
@@ -138,10 +149,10 @@ WEIGHTS = [
     "U @ np.ravel({0})[:-1] + np.ravel({0})[-1]",
 ]
 LINEAR_ANSWERS = [
+    "U @ np.ravel(learnt[0]) + np.ravel(learnt[1]).item()",
+    "U @ np.ravel(learnt[0]) - np.ravel(learnt[1]).item()",
+    "U @ np.ravel(learnt[1]) + np.ravel(learnt[0]).item()",
     *(text.format(w) for w in ("learnt", "learnt[0]", "learnt[1]") for text in WEIGHTS),
-    "U @ np.ravel(learnt[0]) + np.ravel(learnt[1])",
-    "U @ np.ravel(learnt[0]) - np.ravel(learnt[1])",
-    "U @ np.ravel(learnt[1]) + np.ravel(learnt[0])",
 ]
 """How to predict for a function that only returns the weights."""
 
@@ -167,7 +178,15 @@ def pipelines(code: Code, predictor: str = "") -> Iterator[list[Step]]:
     first = Step(f"fitted = {name}", code.name, thing)
     trainers = [n for n in methods if matches(TRAINS, n) and not n.startswith("_")]
     trainers = [n for n in trainers if n in ("fit", "train")] or trainers
-    for method in [predictor] if predictor else _predictors(methods):
+    public = [
+        n
+        for n in methods
+        if not re.search(CHORES, n) and inspect.isfunction(methods[n])
+    ]
+    trainers = trainers or public[:4]
+    for method in (
+        [predictor] if predictor else _predictors(methods) or public[::-1][:4]
+    ):
         answer = Step(f"fitted.{method}", method, methods[method])
         for fit in trainers:
             if fit != method:
@@ -210,7 +229,7 @@ def plans(
         found += [
             _epochs(p) for p in found if len(p.lines) == 3 and "rounds" not in p.given
         ]
-    return sorted(found, key=lambda plan: plan.cost)[:40]
+    return sorted(found, key=lambda plan: plan.cost)[:60]
 
 
 def _epochs(plan: Plan) -> Plan:
@@ -255,7 +274,7 @@ def _bind(
         rows = [
             (s, n, c.text.strip()) for (s, n, _), c in zip(slots, chosen, strict=True)
         ]
-        given = frozenset(text for *_, text in rows)
+        given = frozenset(re.sub(r".*=depth\)", "depth", text) for *_, text in rows)
         needs_learnt = len(steps) == 2 and steps[0].start.startswith("learnt")
         if (
             "X" not in given
@@ -304,19 +323,35 @@ def _choices(
         setting = ""  # the rival's name is the plainer
     if setting == "depth" and (default == 0 or name.startswith(("cur", "min"))):
         setting = ""
+    trained = bool(s) and steps[s - 1].start.startswith("learnt")
+    if (
+        trained
+        and required
+        and matches("(tree|model|estimator|classifier|stump|clf|learner)s", name)
+    ):
+        setting = ""
     numeric = required or default is None or type(default) in (int, float)
     constants = [text for key, text in roles.CONSTANTS.items() if matches(key, name)]
     if not required and numeric and (setting or constants):
         return [Choice(setting or constants[0]), Choice("", 4)]
-    if type(default) is int and matches("(max|n|num)feat(ure)?s", name):
-        return [Choice("n")]
+    sizes = [
+        t
+        for key, t in roles.NEEDED.items()
+        if matches(key, name) and t in (["n"], ["C"])
+    ]
+    if type(default) is int and (sizes or matches("(max|n|num)feat(ure)?s", name)):
+        return [Choice(sizes[0][0] if sizes else "n"), Choice("", 1)]
+    if "depth" in wanted and matches(
+        "(base|tree|model|estimator).*(params|args)", name
+    ):
+        return [Choice("dict(max_depth=depth)"), Choice("", 1)]
     if not required and default is not None:
         return [Choice("")]
 
     choices = [Choice(text) for text in [setting or "".join(constants[:1])] if text]
-    if s and last and steps[s - 1].start.startswith("learnt") and not setting:
-        cost: float = 0 if matches(roles.LEARNT, name) else 2
+    if trained and not setting:
         returned = _returned(code, steps[s - 1].function)
+        cost: float = 0 if matches(roles.LEARNT, name) or name in returned else 2
         cost += 1.5 * (not required)
         choices.append(Choice("learnt", cost + bool(returned)))
         choices += [Choice(f"learnt{i}[{name!r}]", cost + 1.2) for i in ("", "[0]")]
@@ -348,9 +383,17 @@ def _choices(
         if isinstance(node, ast.Constant) or callable(code.names.get(text)):
             choices.append(Choice(alias(text), 1.2))
     choices += [Choice(repr(text), 1.3) for text in code.choices(name)[:3]]
+    for key, pattern in roles.PARTS.items():
+        if re.search(key, name.lower()) and not setting:
+            own = [n for n in code.names if re.search(pattern, n.lower())]
+            own.sort(key=lambda n: "eucl" not in n.lower())
+            for i, part in enumerate(n for n in own if callable(code.names[n])):
+                call = "()" * isinstance(code.names[part], type)
+                choices.append(Choice(alias(part) + call, 0.3 + i / 5))
     for key, texts in roles.NEEDED.items():
         if matches(key, name):
             cost = 1.5 if choices else 0.2
+            texts = [text.replace("label", code.label_column) for text in texts]
             choices += [Choice(text, cost + i / 5) for i, text in enumerate(texts)]
     if not choices or min(choice.cost for choice in choices) > 1:
         choices += [Choice(text, GUESS) for text in ("X", "y", "U")]
@@ -385,5 +428,5 @@ def options(code: Code) -> list[dict[str, str]]:
                 others = code.choices(p.name, p.default)
                 found += [{p.name: repr(v)} for v in others if v != p.default]
     # Regression may need a criterion or a loss of its own.
-    modes = [o for o in found if re.search("regr|classif", str(o))]
+    modes = [o for o in found if MODE.search(str(o))]
     return found + [mode | o for mode in modes for o in found if not mode.keys() & o]

@@ -101,6 +101,14 @@ class Code:
         return [*dict.fromkeys(found)]
 
     @functools.cached_property
+    def label_column(self) -> str:
+        """What the code calls the column of classes in a data frame."""
+        pattern = "(?i)labels?|class(es)?|target|species|outcome|y|variety|diagnosis"
+        return next(
+            (t for t in _texts(self.nodes) if re.fullmatch(pattern, t)), "label"
+        )
+
+    @functools.cached_property
     def outer(self) -> list[str]:
         """The global variables that it reads, as opposed to functions and modules."""
         own = [f for f in self.functions if f.__globals__ is self.names]

@@ -104,7 +104,11 @@ class Subject:
             len(ours.labels) == len(theirs.labels)
             and ours.plan.given == theirs.plan.given
         )
-        return alike and all(self.ask(*key) == other.ask(*key) for key in other._asked if key[0].get("rounds", 0) <= 300)
+        return alike and all(
+            self.ask(*key) == other.ask(*key)
+            for key in other._asked
+            if key[0].get("rounds", 0) <= 300
+        )
 
     def trial(self, task: Task, arguments: Arguments) -> Trial | None:
         """Try a case, unless the task has no answer for it."""

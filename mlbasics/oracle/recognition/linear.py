@@ -109,8 +109,6 @@ def _may_blame(subject: Subject) -> bool:
 def judge_optimum(title: str, losses: list[str], subject: Subject) -> Outcome:
     """Look for a schedule under which the boundary is always near an optimum."""
     seed, n = subject.settings.seed, subject.call.features
-    if n == 1:
-        return Outcome(UNKNOWN, message="It runs on one feature only.")
     worst: list[tuple[float, Trial]] = []
     fault, own_bias = "", trains_a_bias(subject.runner.code)
     for schedule in _schedules(subject):

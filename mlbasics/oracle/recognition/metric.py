@@ -76,7 +76,7 @@ VARIABLE = {
     )
     for far, edge in [("k + 1", 0), ("k", -1)]
     for name, kernel in SHAPES.items()
-    for more in ["", ", over all objects"][: 1 + (kernel(2) > 0)]
+    for more in ["", ", over all objects"][: 1 + (kernel(1) > 0)]
 }
 FIXED = {f"{name} kernel of width h": _fixed(kernel) for name, kernel in SHAPES.items()}
 FIXED["gaussian kernel of variance h"] = _fixed(SHAPES["gaussian"], 0.5)
@@ -185,6 +185,10 @@ def _within(answer: Any, X: Matrix, y: Vector, U: Matrix, k: int) -> bool:
     return True
 
 
+def _windowed(subject: Subject) -> bool:
+    return bool(subject.runner.code.says(".*(kernel|window|par[zs]en|gauss|width).*|h"))
+
+
 def _weighs(subject: Subject) -> dict[str, Weigh]:
     """Return the weights that make sense with the settings that the code takes."""
     by_k, by_h = subject.takes("k"), subject.takes("h")
@@ -197,7 +201,10 @@ def _weighs(subject: Subject) -> dict[str, Weigh]:
         }
         return RANKED | nearest | FIXED | VARIABLE
     if by_k or by_h:
-        return RANKED | VARIABLE if by_k else FIXED
+        windows = {
+            n: w for n, w in VARIABLE.items() if _windowed(subject) or "rect" not in n
+        }
+        return RANKED | windows if by_k else FIXED
     return {
         f"{name} and k = {n}": partial(
             lambda d, k, h, w, n: w(d, n, h), w=RANKED[name], n=n
@@ -237,7 +244,9 @@ def judge(subject: Subject) -> Outcome:
         if plain and classes and weights == "equal weights":
             loop = variants[-1].loop
             variants[-1] = rule(name, loop, True, accepts=_any_tie_rule, freedom="ties")
-        usual = "equal weights", "weights 1/d", "linear rank weights"
+        usual = ["equal weights", "weights 1/d", "linear rank weights"] * (
+            not _windowed(subject)
+        )
         if plain and (weights in usual or weights in [*FIXED][:5]):
             for mistake, change in _mistaken(weigh, weights in usual).items():
                 mistakes.append((variant(mistake, **how | change), variants[-1]))
@@ -249,6 +258,7 @@ def judge(subject: Subject) -> Outcome:
     odd = subject.runner.code.says(".*(hamming|jaccard|cos|corr|simil|mahal).*")
     if (
         by_k
+        and not _windowed(subject)
         and not subject.takes("h")
         and (not odd or subject.runner.code.says(".*euclid.*"))
     ):
@@ -320,7 +330,14 @@ def _charged(case: Arguments, charges: Vector, kernel: Kernel, h: float) -> Vect
 NEAR = r".*(dist|euclid|neighbo|nearest).*|argsort|norm|k"
 EASY = {"k": 3, "h": 3.0}
 FAMILIES = [
-    Family("knn", "k_?nn|nearest|neighbo|^(one|w|kw)nn$", NEAR, EASY, judge, regression=True),
+    Family(
+        "knn",
+        "k_?nn|nearest|neighbo|^(one|w|kw)nn$",
+        NEAR,
+        EASY,
+        judge,
+        regression=True,
+    ),
     Family(
         "parzen",
         "par[zs]en|nadaraya|kernel_?regr",

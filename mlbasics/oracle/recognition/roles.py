@@ -12,10 +12,10 @@ SETTINGS = {
     "k": r"k|n|k(val(ue)?|nn|n|num|near.*)|(top|num|n|best)k|nn|.*nei[gh]+bou?rs?(count|num)?",
     "h": "h|hs|.*width|.*radius|window(size)?|sigma|bw|r",
     "depth": ".*depth.*|max(height|levels?)",
-    "rounds": rf"{COUNT}(iter|itr|epoch|epoc|step|round|estimator|tree|clf|stump|learner"
-    r"|classifier|model|weak|boost|pass|cycle|loop)(s|es|ations?|ers?|classifiers?"
+    "rounds": rf"{COUNT}(iter|itr|it|epoch|epoc|step|round|estimator|tree|clf|stump|learner"
+    r"|classifier|model|weak|boost|pass|cycle|stage|loop)(s|es|ations?|ers?|classifiers?"
     r"|learners?|ingrounds?)?(num|count|max|number)?|t|m|numit|maxit",
-    "rate": "l(earn(ing)?)?r(ate)?|.*learningrate|eta0?|alpha|rate|step(size)?|shrinkage"
+    "rate": "l(earn(ing)?)?r(ate)?|.*le[a-z]*rate|eta0?|alpha|rate|step(size)?|shrinkage"
     "|nu|lrinit",
 }
 """The settings that the oracle varies from case to case."""
@@ -23,7 +23,7 @@ SETTINGS = {
 CONSTANTS = {
     r"min.*(leaf|size|child).*": "1",
     r"min.*(sample|split|obs|node|point|instance|row).*(?<!gain)": "2",
-    r"min.*(gain|impurity|decrease|improv).*|tol(erance)?|.*convergence.*": "1e-9",
+    r"min.*(gain|impurity|decrease|improv).*|tol(erance)?|.*convergence.*|grad.*thresh.*": "1e-9",
     r"subsampl.*|colsample.*|samplerat.*": "1.0",
     r"(mini)?batch(size)?": "8",
     r"lam(b?da?)?(param|reg|val|value)?|lmbda?|l[12](reg|penalty|lambda)?|regcoef"
@@ -56,7 +56,7 @@ NEEDED = {
     r"(target|label|class)(col(umn)?|name|attr(ibute)?|feature|var)?(name)?": [
         '"label"'
     ],
-    r".*(model|estimator|learner|constructor|regressor).*": [
+    r"(?!metric).*(model|estimator|learner|constructor|regressor).*": [
         "sklearn.tree.DecisionTreeRegressor",
         "sklearn.tree.DecisionTreeRegressor(max_depth=depth)",
     ],
@@ -64,6 +64,13 @@ NEEDED = {
     r".*(dist|metric).*": ["lambda a, b: np.linalg.norm(np.subtract(a, b), axis=-1)"],
 }
 """What to try for a parameter that has no default. `n` features, `C` classes."""
+
+PARTS = {
+    "metric|dist": "euclid|dist|metric",
+    "kernel|^k$": "kernel|gauss|epan",
+    "loss": "loss|mse|devian",
+}
+"""Words of a parameter that takes a function or an object, and of the file's own such."""
 
 DATA = {
     "spare y": rf"{LABEL}(test|val|dev|true).*|(test(ing)?|val(id(ation)?)?|dev){LABEL}",

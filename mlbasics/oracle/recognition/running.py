@@ -1,10 +1,12 @@
 """Run one way of calling the user's code, in silence and for a limited time."""
 
 import contextlib
+import functools
 import io
 import random
 import re
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -38,19 +40,21 @@ class Call:
 
     Attributes:
         labels: What stands for the classes 0, 1, 2. It is empty for regression.
-        single: Whether the code takes one query at a time.
+        single: What to loop over, if the code takes one query at a time.
         features: A number of features on which it runs.
         pick: The indices of the answer within what is returned.
         reading: Whether the answer has `labels`, `scores` or `columns` of them.
+        inner: The local variable with the answer, if that is only printed or scored.
     """
 
     plan: Plan
     form: Form
     labels: tuple[Any, ...]
-    single: bool
+    single: str
     features: int
     pick: tuple[int | str, ...] = ()
     reading: str = "labels"
+    inner: str = ""
 
     @property
     def lines(self) -> list[str]:
@@ -69,7 +73,11 @@ class Call:
         if self.single:
             if before and "=U" in before[-1] and before[-1].startswith("learnt = "):
                 last = last.replace("=learnt", "=" + before.pop()[len("learnt = ") :])
-            rows = "_, u in U.iterrows()" if "pd." in self.form.text else "u in U"
+            rows = (
+                "_, u in U.iterrows()"
+                if "pd." in self.form.text
+                else f"u in {self.single}"
+            )
             last = f"[{re.sub(r'=U(?=[,)])', '=u', last)} for {rows}]"
         outer = [f"{name} = {text}" for name, text in self.plan.outer if name != text]
         return [*lines, *outer, *before, f"answer = {last}"]
@@ -78,7 +86,9 @@ class Call:
         """Return each query's value, its class, or its probability of class 1."""
         if isinstance(answer, dict):
             answer = answer.values()
-        values = np.asarray(answer if hasattr(answer, "shape") else [*answer])
+        if not hasattr(answer, "shape"):  # a leaf may give each class's count
+            answer = [max(a, key=a.get) if isinstance(a, dict) else a for a in answer]  # type: ignore[arg-type]
+        values = np.asarray(answer)
         if self.reading == "columns":
             values = (
                 values.astype(float).squeeze() if count > 1 else values.reshape(1, -1)
@@ -113,13 +123,16 @@ class Runner:
 
     Attributes:
         names: The variables of the last run, such as `fitted` and `answer`.
+        inner: The local variables of the user's function that returned last.
+        line: The last line that was begun.
         warned: The warnings of the last run.
     """
 
     def __init__(self, code: Code, beat: Callable[[], None]) -> None:
         self.code, self._beat = code, beat
         self.names: dict[str, Any] = {}
-        self.warned = ""
+        self.inner: dict[str, Any] = {}
+        self.warned = self.line = ""
 
     def run(
         self, call: Call, arguments: Arguments, seconds: float, seed: int = 0
@@ -139,7 +152,7 @@ class Runner:
             | data
         )
         kept = {name: home[name] for name, _ in call.plan.outer if name in home}
-        self.line = ""
+        self.line, self.inner = "", {}
         with _quiet(seed) as caught:
             try:
                 for self.line in call.lines:
@@ -147,14 +160,14 @@ class Runner:
                         n: self.names[n] for n, _ in call.plan.outer if n in self.names
                     }
                     limit = None if "import " in self.line else seconds
-                    with _limit(limit, self._beat):
+                    with _limit(limit, self._beat, self.inner):
                         exec(self.line, self.names)
             finally:
                 for name, _ in call.plan.outer:
                     home.pop(name, None)
                 home |= kept
                 self.warned = " ".join(str(warning.message) for warning in caught)
-        return self.names["answer"]
+        return self.inner[call.inner] if call.inner else self.names["answer"]
 
     def ask(
         self, call: Call, arguments: Arguments, seconds: float, seed: int = 0
@@ -173,6 +186,12 @@ class Runner:
         return {"value": values.tolist(), "warned": self.warned}
 
 
+@functools.cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    """Return a folder to work in, since some code saves or clears its pictures."""
+    return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+
+
 @contextlib.contextmanager
 def _quiet(seed: int) -> Iterator[list[warnings.WarningMessage]]:
     """Hide what is printed, note the warnings, and lend seeded global generators."""
@@ -180,6 +199,7 @@ def _quiet(seed: int) -> Iterator[list[warnings.WarningMessage]]:
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
     with (
+        contextlib.chdir(_scratch().name),
         contextlib.redirect_stdout(io.StringIO()),
         contextlib.redirect_stderr(io.StringIO()),
         warnings.catch_warnings(record=True, action="default") as caught,
@@ -192,12 +212,17 @@ def _quiet(seed: int) -> Iterator[list[warnings.WarningMessage]]:
 
 
 @contextlib.contextmanager
-def _limit(seconds: float | None, beat: Callable[[], None]) -> Iterator[None]:
+def _limit(
+    seconds: float | None, beat: Callable[[], None], inner: dict[str, Any]
+) -> Iterator[None]:
     """Count lines to watch the clock: a notebook has no process or thread to spare."""
     deadline, lines = time.process_time() + (seconds or 0), 0
 
-    def on_line(*_: Any) -> Any:
+    def on_line(frame: FrameType, event: str, _: Any) -> Any:
         nonlocal lines
+        if event == "return" and frame.f_back and frame.f_back.f_back is outside:
+            inner.clear()
+            inner.update(frame.f_locals)
         lines += 1
         if not lines % 512:
             beat()
@@ -209,6 +234,7 @@ def _limit(seconds: float | None, beat: Callable[[], None]) -> Iterator[None]:
         return None if is_library(frame.f_code.co_filename) else on_line
 
     beat()
+    outside = sys._getframe(2)  # which runs the line, which calls the user's function
     before = sys.gettrace()
     sys.settrace(on_call if seconds else before)
     try:

@@ -1,6 +1,7 @@
 """Pick out the algorithms in a file, and bring each to a verdict."""
 
 import ast
+import contextlib
 import inspect
 import re
 import textwrap
@@ -27,18 +28,13 @@ OTHER_METHODS = (
     "forest|bagg|bayes|means|cluster|mlp|neural|multi_?layer|network|linear_?reg|lasso|"
     "ridge|pca|lda|kd_?tree|ball_?tree|imput|recommend"
 )
-CHORES = (
-    "plot|draw|show|visual|print|display|main|demo|load|read|save|write|download|^test_|"
-    "accura|eval|cross|fold|loo|tune|search|experiment|compare|split|cost|loss|error|^_"
-)
-"""The names of functions that are never called, unless the user names one."""
 PLAIN_OPTION = (
     "True|False|'(uniform|distance|weighted|euclid.*|manhattan|gini|entropy|mse|l[12]|"
     "gauss.*|epan.*|triang.*|quartic|rectang.*|classif.*|regress.*)'"
 )
 PATIENCE = 8.0
 """The seconds after which no further option, and no further way, is begun."""
-WAYS = 8
+WAYS = 10
 """How many working calls may try to show that the code is right."""
 
 
@@ -112,9 +108,10 @@ def answer(
 
     codes, broken = [], []
     for module in modules:
+        _spare_the_data(module)
+        _import_parts(module)
         for name in [only] if only else _definitions(module):
             try:
-                _spare_the_data(module)
                 thing = getattr(module, name, None)
             except Exception as error:
                 text = f"It could not be loaded: its definition {printable(describe(error))}."
@@ -134,6 +131,17 @@ def _definitions(module: ModuleType) -> list[str]:
     nodes = vars(module).get("__nodes__", [])
     names = [n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.ClassDef)]
     return [name for name in dict.fromkeys(names) if not re.search("^test_|main", name)]
+
+
+def _import_parts(module: ModuleType) -> None:
+    """Load the kernels and distances that a file imports, as it may pass them on."""
+    for statement in [*vars(module).get("__waiting__", [])]:
+        for name in (
+            statement.binds if isinstance(statement.node, ast.ImportFrom) else ()
+        ):
+            if re.search("|".join(roles.PARTS.values()), name.lower()):
+                with contextlib.suppress(Exception):
+                    getattr(module, name)
 
 
 def _spare_the_data(module: ModuleType) -> None:
@@ -196,7 +204,7 @@ class Examiner:
             code.name.lower(),
             Path(code.names.get("__file__") or "").stem.lower(),
         )
-        chore = not isinstance(code.thing, type) and re.search(CHORES, name)
+        chore = not isinstance(code.thing, type) and re.search(calls.CHORES, name)
         if not named and (chore or re.search(OTHER_METHODS, name)):
             return []
         if self.hint.family:
@@ -237,9 +245,10 @@ class Examiner:
             if time.process_time() > deadline:
                 break
             plain = all(re.fullmatch(PLAIN_OPTION, v, re.I) for v in option.values())
-            plain &= not (family.linear and option)  # it may change the objective
+            # These may change the objective, or need other options to go with them.
+            plain &= not (option and (family.linear or calls.MODE.search(str(option))))
             other = self._judge(code, family, sure and plain, given | option, method)
-            if other.verdict == WRONG:
+            if other.verdict == WRONG or (method and other.call and not other):
                 return other
             text = ", ".join(f"{n}={v}" for n, v in option.items()) or method
             tried.append(
@@ -288,9 +297,8 @@ class Examiner:
         outcomes = [pair for pair in outcomes if not pair[1].idle] or outcomes
         call, outcome = outcomes[0]
         alike = [(c, o) for c, o in outcomes if bool(c.labels) == bool(call.labels)]
-        call, outcome = min(
-            alike, key=lambda p: (p[1].verdict == WRONG, not p[1].mistake)
-        )
+        if not outcome.mistake:  # which would vouch for the call
+            call, outcome = min(alike, key=lambda pair: pair[1].verdict == WRONG)
         if outcome.verdict == WRONG and (call.plan.guessed or not sure):
             text = "It fails as it was called, but that was a guess. Say what it is with --as."
             outcome = Outcome(UNKNOWN, message=text)
@@ -314,20 +322,27 @@ class Examiner:
                 and linear.trains_a_bias(code)
             ):
                 continue
-            # Nor may another function, or fewer settings, stand in for the first.
-            if (
-                call.plan.cost <= first.plan.cost + 1
-                and call.features == first.features
-            ):
+            # Nor may a less likely plan, or fewer settings, stand in for the first.
+            likely = call.plan.cost <= first.plan.cost + 1
+            lost = (first.plan.given - call.plan.given) & {*roles.SETTINGS}
+            fresh = sum(c.plan == call.plan for c, _ in judged) < 6
+            if likely and fresh and not lost and call.features == first.features:
                 yield call
         if not judged:
-            yield from (c for c in search.poor if c.plan.cost < 1 and c.features == 2)
+            for call in search.poor:
+                text = " ".join(call.plan.lines)
+                plain = "fitted" not in text or re.search(
+                    r"\.(fit|train)\(.*\.pred", text
+                )
+                if plain and call.plan.cost < 1 and call.features == 2:
+                    yield call
 
 
 def _finding(code: Code, family: Family, call: Call, outcome: Outcome) -> Finding:
     labels = ", ".join(map(repr, call.labels)) + ", …" * (len(call.labels) > 2)
     first = f"# y: the classes {labels}" if labels else "# y: numbers"
     first += f"; the answer: {call.reading}" * (call.reading != "labels")
+    first += f"; the answer: its variable {call.inner}" * bool(call.inner)
     text = "\n".join([first, *call.lines])
     verdict, variant, message, mistake, _ = outcome
     return Finding(code.name, verdict, family.name, text, variant, message, mistake)

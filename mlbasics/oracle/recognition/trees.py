@@ -33,10 +33,9 @@ from mlbasics.oracle.verdict import printable
 
 Depth = Callable[[int], int]
 DEEPER = "the tree grows one level deeper than its depth allows"
+UNWEIGHTED = "the two sides' impurities are not weighted by their sizes"
 TREE_MISTAKES = {
-    "the two sides' impurities are not weighted by their sizes": {
-        "(p * H(left) + (1 - p) * H(right))": "(H(left) + H(right)) / 2 + 9"
-    },
+    UNWEIGHTED: {"(p * H(left) + (1 - p) * H(right))": "(H(left) + H(right)) / 2 + 9"},
     "each side's impurity is weighted by the other side's size": {
         "(p * H(left) + (1 - p) * H(right))": "(1 - p) * H(left) - p * H(right) + 9"
     },
@@ -44,6 +43,7 @@ TREE_MISTAKES = {
     "the depth is ignored": {"range(len(U)), depth)": "range(len(U)), 99)"},
 }
 BOOSTING_MISTAKES = {
+    f"in its trees, {UNWEIGHTED}": TREE_MISTAKES[UNWEIGHTED],
     "predict leaves out the starting constant": {
         "return [answer(score) for": "return [answer(score - first.get(start, 0)) for"
     },
@@ -57,6 +57,7 @@ BOOSTING_MISTAKES = {
     },
 }
 ADABOOST_MISTAKES = {
+    "α has the wrong sign": {"rate * log(": "-rate * log("},
     "the weights fall on the errors and rise elsewhere": {"exp(-alpha": "exp(alpha"},
     "the objects' weights never change": {"exp(-alpha * signs[i] * b[i])": "1"},
     "the vote ignores the stumps' weights": {"f[i] + alpha * b[i]": "f[i] + b[i]"},
@@ -108,6 +109,26 @@ def _leaves_fit(answer: Any, y: Vector, classes: bool) -> bool:
     return True
 
 
+def _separates(subject: Subject) -> tuple[Task, list[Arguments]]:
+    """Return the invariant of all trees, even those that try few thresholds."""
+    classes, n = bool(subject.call.labels), subject.call.features
+
+    def draw(rng: Random, number: int) -> Arguments:
+        y = rng.sample([0, 1] * 12, 24)
+        X = [[rng.randint(500, 600) / 100 for _ in range(n)] for _ in y]
+        for x, c in zip(X, y, strict=True):
+            x[number % n] += 8 * (c == number // n % 2)
+        return {"X": X, "y": y if classes else [10.0 + 5 * c for c in y], "depth": 4}
+
+    summary = "a wide gap between two halves of the sample is found"
+    task = rule(summary, lambda X, y, depth: y, classes, accepts=_mostly, typical=None)
+    return task, subject.draw(draw, 2 * n)
+
+
+def _mostly(answer: Any, y: Vector) -> bool:
+    return bool(np.mean(np.abs(answer - y) > (0.5 if max(y) == 1 else 1.5)) < 0.15)
+
+
 def judge_tree(subject: Subject) -> Outcome:
     """Judge a tree by its answers for its own objects, and for queries off its gaps."""
     classes = bool(subject.call.labels)
@@ -157,12 +178,11 @@ def judge_tree(subject: Subject) -> Outcome:
         classes,
         accepts=lambda answer, y: _leaves_fit(answer, y, classes),
     )
+    invariants = [(leaves, own), _separates(subject)]
     edges = subject.draw(partial(draw, twins=True), 6)
     faults = [subject.ask(case).get("fault") for case in edges]
     edges = [case for case, fault in zip(edges, faults, strict=True) if not fault]
-    outcome = by_variants(
-        subject, cases, variants, mistakes, [(leaves, own)], edges
-    )
+    outcome = by_variants(subject, cases, variants, mistakes, invariants, edges)
     if outcome.verdict == RIGHT and (fault := next(filter(None, faults), "")):
         variant_ = f"{outcome.variant}, but only if equal objects have equal targets"
         return Outcome(RIGHT, variant_, f"On others it {printable(fault)}.")
@@ -200,17 +220,18 @@ def _fits(
             for i in range(24)
         ]
         y = [steps[i // 8] if classes else 10.0 + 4 * steps[i // 8] for i in range(24)]
+        if number > 1:  # either of two features, which two or three stumps can follow
+            for i, x in enumerate(X):
+                x[0], x[-1] = i % 4 * 2.0 + i % 3 / 5, i // 4 * 1.0
+            y = [int((x[0] > 5 or x[-1] > 3.5) == number % 2) for x in X]
         return {"X": X, "y": y, "rounds": rounds, "depth": 2} | settings
 
     def loop(X: Matrix, y: Vector, rounds: int, rate: float, depth: int) -> Vector:
         return y
 
-    def accepts(answer: Any, y: Vector) -> bool:
-        return bool(np.mean(np.abs(answer - y) > (0.5 if classes else 1.5)) < 0.2)
-
     summary = "enough rounds fit the training objects"
-    return rule(summary, loop, classes, accepts=accepts, typical=None), subject.draw(
-        draw, 2
+    return rule(summary, loop, classes, accepts=_mostly, typical=None), subject.draw(
+        draw, 4 if classes and subject.call.features > 1 else 2
     )
 
 
@@ -282,8 +303,9 @@ def judge_boosting(subject: Subject) -> Outcome:
                 mistakes.append((wrong, right))
 
     invariants = []
-    if subject.takes("rounds") and subject.takes("rate"):
-        invariants.append(fits := _fits(subject, 60, rate=0.3))
+    if subject.takes("rounds"):  # a step of its own may be as small as 0.01
+        rounds = 60 if subject.takes("rate") else 300
+        invariants.append(fits := _fits(subject, rounds, rate=0.3))
         if classes:
             summary = "swapping the two classes swaps the answers"
             swapped = rule(summary, fits[0].loop, True, kind=Swapped, typical=None)
