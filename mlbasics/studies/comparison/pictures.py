@@ -43,7 +43,7 @@ def plot_tuning(tuning: Tuning, *, ax: Axes | None = None) -> Axes:
     for place, (step, risks) in enumerate(tuning.risks.items()):
         trees = np.arange(1, len(risks) + 1)
         ax.plot(trees, risks, label=f"step {step}", **line_style(place))
-    risk = tuning.risks[tuning.step][tuning.trees - 1]
+    risk = tuning.risks[tuning.step][: tuning.trees][-1]
     mark_choice(ax, tuning.trees, risk, f"{tuning.trees} trees, step {tuning.step}")
     ax.set(xlabel="trees", ylabel="validation loss, bits")
     legend(ax)

@@ -46,7 +46,7 @@ def choose_step(steps: Sequence[float], risk: Callable[[float], float]) -> float
 
 
 def most_trees(X: Floats, parts: int) -> int:
-    """Allow a large or wide table fewer trees; a longer step then makes up for them."""
+    """Allow fewer trees on a large table, or in trials on `parts` of a wide one."""
     # However few the rows, each feature has its histograms to fill and to search.
     cells = X.shape[1] * max(len(X), 6000 * parts)
     return min(MOST_TREES, max(100, 1_500_000_000 // cells))
@@ -119,8 +119,13 @@ def tune_boosting(
     rivals = {rotation: float(risks.min()) for rotation, risks in first.items()}
     rotation = minimise_risk(rivals, rivals.__getitem__)
     trees = choose_trees(first[rotation])
+    falling = trees >= 0.9 * cap
+    if falling and (most := min(most_trees(X, 0), 3 * cap)) >= 2 * cap:
+        # The many trials could not afford more trees, but the one final fit can.
+        tried = {STEPS[0]: first[rotation]}
+        return Tuning(most, STEPS[0], tried, rotation, rivals, importances)
     # While the risk is still falling at the cap, a shorter step cannot win.
-    steps = [step for step in STEPS[1:] if step > STEPS[0] or trees < 0.9 * cap]
+    steps = [step for step in STEPS[1:] if step > STEPS[0] or not falling]
     others, _ = trials(
         "learning_rate",
         steps,

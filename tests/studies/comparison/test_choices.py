@@ -5,8 +5,9 @@ from sklearn.metrics import balanced_accuracy_score, log_loss
 
 from mlbasics import GradientBoostingClassifier, SGDClassifier
 from mlbasics.data.association import correlation_ratio
+from mlbasics.studies.comparison import tuning
 from mlbasics.studies.comparison.parts import Judge
-from mlbasics.studies.comparison.pictures import plot_selection
+from mlbasics.studies.comparison.pictures import plot_selection, plot_tuning
 from mlbasics.studies.comparison.scoring import (
     accuracy,
     balanced_accuracy,
@@ -127,6 +128,14 @@ def test_separable_classes_do_not_use_up_the_trees():
     y = np.arange(800) % 2
     model = GradientBoostingClassifier(max_depth=1, leaves="newton")
     assert tune_boosting(model, y[:, None] * 1.0, y).trees < 100
+
+
+def test_a_cap_on_the_trials_does_not_cap_the_final_model(monkeypatch):
+    monkeypatch.setattr(tuning, "most_trees", lambda X, parts: 4 if parts else 500)
+    X, y, *_ = sample(100, 2, [0])
+    found = tune_boosting(GradientBoostingClassifier(leaves="newton"), X, y)
+    assert (found.trees, found.step) == (12, 0.1)
+    plot_tuning(found, ax=Figure().add_subplot())
 
 
 def test_parts_leave_every_class_to_learn_from():
