@@ -149,6 +149,5 @@ def assess(
         if 0 < len(good) < len(values):
             listed = ", ".join(map(str, good))
             words.append(f"{name} = {listed} ({len(good)} of {len(values)})")
-    return credit * LIMIT_CREDIT ** len(limited), "; ".join(words + limited) * bool(
-        right
-    )
+    credit *= LIMIT_CREDIT ** len(limited)
+    return credit, "; ".join(words + limited) if right else ""

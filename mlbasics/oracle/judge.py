@@ -103,7 +103,7 @@ def _explain(
 
     failures = [trial for trial in failures if not trial.case.trap]
     starts: list[Trial] = []
-    for trial in failures:
+    for trial in failures[: 3 * STARTS]:
         if not excused(trial) and (not starts or trial.kind == least.kind):
             starts.append(trial)
             least = starts[0]
@@ -119,7 +119,7 @@ def _explain(
         least = shrink(task, starts or [least], attempt)
     witnesses = [least, *(trial for trial in trials if not trial.case.trap)]
     mistake = name_mistake(task, witnesses, tolerance)
-    off_grid = all(t.case.ordinary for t in failures)
+    off_grid = task.chapter == "metric" and all(t.case.ordinary for t in failures)
     rounding = (
         off_grid and not mistake and (least.fault == WRONG or "NaN" in least.fault)
     )
