@@ -1,10 +1,12 @@
 """The general metric classifier: neighbours vote, each with a weight w(i, u).
 
 For m queries, `i` holds the ranks 1, …, k and `rho` the neighbours' distances, of shape
-(m, k). `Y`, of shape (m, k, classes), holds the brackets [y_u^(i) = y].
+(m, k). `Y`, of shape (m, k, classes), holds the brackets [y_u^(i) = y]; where several
+objects are equally near, each class's share of them. k is ℓ, unless the later ranks
+have no weight. `predict` answers with the argmax of `class_scores`.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
@@ -17,6 +19,7 @@ from mlbasics.core.estimator import Classifier
 from mlbasics.core.parameters import check_choice, resolve
 from mlbasics.fast.neighbours.blocks import thread_count
 from mlbasics.fast.neighbours.index import Index, Queries
+from mlbasics.fast.neighbours.measuring import Distance
 from mlbasics.fast.neighbours.trials import Weight, ranks_needed
 from mlbasics.metric.checks import check_k, check_progress, check_weights
 from mlbasics.metric.distances import Metric, resolve_metric
@@ -48,7 +51,8 @@ def nearest_neighbour(i: Ints, rho: Floats) -> Bools:
 def vote(weight: Weight, rho: Floats, Y: Floats) -> Floats:
     """Weigh the neighbours, and return Γ of shape (m, classes)."""
     i = np.arange(1, rho.shape[1] + 1)
-    return gamma(check_weights("weight", weight(i, rho), rho.shape), Y)
+    w = check_weights("weight", weight(i, rho), rho.shape)  # spread to a row per query
+    return gamma(w, Y)
 
 
 def level(Gamma: Floats) -> Floats:
@@ -76,6 +80,7 @@ class NeighbourClassifier(Classifier):
     ranks_: int
 
     def _gamma(self, queries: Queries) -> Floats:
+        # The search measures and sorts, and hands `rho` and `Y` to the vote.
         return self.index_.nearest(queries, self.ranks_, partial(vote, self.weight_))
 
     def gamma(self, X: ArrayLike) -> Floats:
@@ -128,8 +133,16 @@ class NeighbourClassifier(Classifier):
 
     def _if_empty(self, queries: Queries) -> Floats:
         """Score the queries for which nothing has a weight."""
-        k = ranks_needed(nearest_neighbour, 1, len(self.index_))
-        return self.index_.nearest(queries, k, partial(vote, nearest_neighbour))
+        return self._vote(queries, nearest_neighbour, 1)
+
+    def _vote(self, queries: Queries, weight: Weight, k: int) -> Floats:
+        """Return Γ for a weight that, unless it is edited, ends at rank k."""
+        k = ranks_needed(weight, k, len(self.index_))
+        return self.index_.nearest(queries, k, partial(vote, weight))
+
+    def _radius(self) -> float:
+        """Return a distance beyond which no object has a vote."""
+        return np.inf
 
     def _remember(self, X: Floats, y: Ints, ties: str = "share") -> int:
         """Keep a checked sample as `index_`, and return its size ℓ."""
@@ -137,9 +150,10 @@ class NeighbourClassifier(Classifier):
         check_choice("search", self.search, ["auto", "plain"])
         check_progress(getattr(self, "progress", None))
         thread_count(self.n_jobs)
-        rho = resolve_metric(self.metric, X)
-        rho = rho if self.search == "auto" else replace(rho, p=0)
-        self.index_ = Index(X, y, len(self.classes_), rho, shared=ties == "share")
+        metric = resolve_metric(self.metric, X)
+        if self.search == "plain":  # the bare function, with no claim about its kind
+            metric = Distance(metric.function)
+        self.index_ = Index(X, y, len(self.classes_), metric, shared=ties == "share")
         return len(X)
 
     def _queries(self, X: ArrayLike) -> Queries:
@@ -191,6 +205,6 @@ class MetricClassifier(NeighbourClassifier):
         self.weight_ = resolve("weight", self.weight, named, "a function of i and rho")
         self.k_ = size if self.k is None else check_k(self.k, size)
         if self.k is None and self.weight_ is nearest_neighbour:
-            self.k_ = ranks_needed(self.weight_, 1, size)
+            self.k_ = ranks_needed(self.weight_, 1, size)  # 1, unless (2.3) is edited
         self.ranks_ = self.k_
         return self

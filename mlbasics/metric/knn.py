@@ -135,7 +135,7 @@ class KNNClassifier(NeighbourClassifier):
             self.loo_ = self._curve(groups)
         self.k_ = check_k(self.loo_.best if choose else self.k, size)
         (self.weight_,) = knn_weights(self.rank_weights, [self.k_])
-        self.ranks_ = ranks_needed(self.weight_, self.k_, size)
+        self.ranks_ = ranks_needed(self.weight_, self.k_, size)  # k, unless edited
         return self
 
     def _curve(self, groups: ArrayLike | None) -> Curve:
@@ -148,9 +148,9 @@ class KNNClassifier(NeighbourClassifier):
             np.array(ks),
             sample,
             self._left_out(numbers),
-            gamma_for_each_k(sample, knn_weights(self.rank_weights, ks)),
-            lambda queries: self._if_empty(queries)[:, None],
-            self.progress,
+            gamma=gamma_for_each_k(sample, knn_weights(self.rank_weights, ks)),
+            if_empty=lambda queries: self._if_empty(queries)[:, None],
+            progress=self.progress,
         )
 
 

@@ -32,21 +32,17 @@ def leave_one_out(
     Source: thesis §2.2.
     """
     errors: Any = 0
-    for i in blocks:  # the rows of some objects
-        Gamma = gamma_without(i)  # Γ at x_i from Xˡ∖{x_i}: (objects, each k, classes)
-        answers = Gamma.argmax(axis=2)
-        errors += np.sum(answers != y[i, None], axis=0)
-    return np.array(errors)
+    for rows in blocks:
+        Gamma = gamma_without(rows)  # each x_i without itself: (rows, each k, classes)
+        answers = Gamma.argmax(axis=2)  # a(x_i) for each k
+        errors += np.sum(answers != y[rows, None], axis=0)
+    return np.array(errors)  # the best k is at its argmin
 
 
 def running_gamma(weight: Weight, rho: Floats, Y: Floats) -> Floats:
     """Return Γ for k = 1, 2, … at once: each is the last one and one more vote."""
     w = weight(np.arange(1, rho.shape[1] + 1), rho)
-    Gamma = Y.swapaxes(0, 1).copy()  # the brackets, rank by rank
-    Gamma *= np.atleast_2d(w).T[:, :, None]  # each rank's vote
-    for k in range(1, len(Gamma)):
-        Gamma[k] += Gamma[k - 1]
-    return Gamma.swapaxes(0, 1)
+    return np.cumsum(w[..., None] * Y, axis=1)
 
 
 def gamma_for_each(
@@ -66,10 +62,11 @@ def gamma_for_each_k(
     """
     ranks = [k + spare for k in range(1, len(weights) + 1)]
     if ranks_needed(weights[-1], ranks[-1], len(sample)) > ranks[-1]:
-        ranks = [len(sample)] * len(ranks)
-    formula = partial(gamma_for_each, weights, ranks)
+        ranks = [len(sample)] * len(ranks)  # an edited weight looks further
     if ranks[-1] == len(weights) and adds_one_vote(weights, vote, sample.classes):
-        formula = partial(running_gamma, weights[-1])
+        formula = partial(running_gamma, weights[-1])  # no vote depends on k
+    else:
+        formula = partial(gamma_for_each, weights, ranks)
     return lambda queries: sample.nearest(queries, ranks[-1], formula)
 
 
@@ -110,24 +107,25 @@ def loo_curve(
 ) -> Curve:
     """Run leave-one-out, and keep count of the empty windows.
 
-    `left_out[i]` are the objects x_i, each hidden from its own search. `gamma` scores
+    `left_out[rows]` are objects x_i, each hidden from its own search. `gamma` scores
     them for every value, and `if_empty` those of them that have an empty window.
     """
-    empty, rescued = np.zeros((2, len(values)), dtype=np.intp)
+    empty = np.zeros(len(values), dtype=np.intp)
+    right_by_fallback = empty.copy()
 
-    def gamma_without(i: Ints) -> Floats:
-        Gamma = level(gamma(left_out[i]))
-        blank = np.asarray(~Gamma.any(axis=2))
-        if (at := np.flatnonzero(blank.any(axis=1))).size:
-            other = level(if_empty(left_out[i[at]]))
-            Gamma[at] += blank[at, :, None] * other
-            right = other.argmax(axis=2) == sample.y[i[at], None]
-            rescued[:] += np.sum(blank[at] & right, axis=0)
-        empty[:] += blank.sum(axis=0)
+    def gamma_without(rows: Ints) -> Floats:
+        Gamma = level(gamma(left_out[rows]))
+        is_empty = np.asarray(~Gamma.any(axis=2))
+        if (some := np.flatnonzero(is_empty.any(axis=1))).size:
+            # An empty window takes the fallback's Γ, as it does in `predict`.
+            fallback, where = level(if_empty(left_out[rows[some]])), is_empty[some]
+            Gamma[some] = np.where(where[:, :, None], fallback, Gamma[some])
+            right = fallback.argmax(axis=2) == sample.y[rows[some], None]
+            right_by_fallback[:] += np.sum(where & right, axis=0)
+            empty[:] += np.sum(where, axis=0)
         return Gamma
 
-    # Equal objects go into one block, where they are searched once.
-    size = min(2**21 // (len(values) * sample.classes) + 1, 1024 if progress else 8192)
-    blocks = np.array_split(sample.repeats.rows, -(-len(sample) // size))
+    blocks = sample.row_blocks(len(values), fine=progress is not None)
     errors = leave_one_out(gamma_without, sample.y, (progress or iter)(blocks))
-    return Curve(parameter, values, errors, empty, errors + rescued, len(sample))
+    strict_errors = errors + right_by_fallback
+    return Curve(parameter, values, errors, empty, strict_errors, len(sample))

@@ -1,7 +1,8 @@
 """Parzen windows: weights that fall with a neighbour's distance.
 
 `i` holds the ranks 1, 2, … and `rho` the neighbours' distances, of shape (m, ranks).
-The kernel `K` is a function of z that does not increase.
+The kernel `K` is a function of z that does not increase. Each weight w goes into the
+vote (2.2): Γ_y(u) = Σ_i [y_u^(i) = y] w(i, u).
 """
 
 from dataclasses import dataclass
@@ -37,11 +38,11 @@ def variable_parzen(i: Ints, rho: Floats, k: int, K: Kernel) -> Floats:
     r"""Stretch each query's window to its neighbour number k + 1.
 
     $$ w(i, u) = [i \le k]\, K\!\left( \frac{\rho(u, x_u^{(i)})}{h(u)} \right), \qquad
-    h(u) = \rho(u, x_u^{(k+1)}) \tag{2.9} $$
+    h(u) = \rho(u, x_u^{(k+1)}) > 0 \tag{2.9} $$
 
     Source: thesis §2.3.
     """
-    h = rho[:, : k + 1][:, -1:]  # neighbour k + 1, or the last if there are fewer
+    h = rho[:, [min(k, len(i) - 1)]]  # index k; STOLP begins with fewer objects
     z = rho / np.where(h > 0, h, 1)
     return (i <= k) * K(z) * (h > 0)  # a window of width 0 is empty
 
@@ -97,11 +98,14 @@ class ParzenClassifier(NeighbourClassifier):
     def _weight(self, h: float) -> Weight:
         return lambda i, rho: parzen(rho, h, self.kernel_)
 
+    def _radius(self) -> float:
+        return self.h_ * self._shape.reach
+
     def _gamma(self, queries: Queries) -> Floats:
         # The weight ignores the rank, so the objects in the window need no sorting.
         return self.index_.within(
             queries,
-            self.h_ * self._shape.reach,
+            self._radius(),
             partial(vote, self._weight(self.h_)),
             flat=self._shape.flat,
             sharp=self._shape.sharp,
@@ -130,15 +134,16 @@ class ParzenClassifier(NeighbourClassifier):
                 ranks = np.sum(rho.min(axis=0) <= reach * widths[:, None], axis=1)
             return gamma_for_each(weights, ranks.tolist(), rho, Y)
 
-        sample, radius = self.index_, float(widths.max()) if shape.finite else np.inf
+        sample, sharp = self.index_, shape.sharp
+        radius = float(widths.max()) if shape.finite else np.inf
         return loo_curve(
             "h",
             widths,
             sample,
             self._left_out(),
-            lambda u: sample.within(u, radius, votes, ordered=True, sharp=shape.sharp),
-            lambda u: self._if_empty(u)[:, None],
-            self.progress,
+            gamma=lambda u: sample.within(u, radius, votes, ordered=True, sharp=sharp),
+            if_empty=lambda u: self._if_empty(u)[:, None],
+            progress=self.progress,
         )
 
     def _likely_widths(self) -> Floats:
@@ -224,13 +229,12 @@ class VariableParzenClassifier(NeighbourClassifier):
             self.loo_ = self._curve(K, largest_k(self.max_k, size - 2))
         self.k_ = check_k(self.loo_.best if choose else self.k, size - 1)
         self.weight_ = partial(variable_parzen, k=self.k_, K=K)
-        self.ranks_ = ranks_needed(self.weight_, self.k_ + 1, size)
-        (self.plain_vote_,) = knn_weights(None, [self.k_])
+        self.ranks_ = ranks_needed(self.weight_, self.k_ + 1, size)  # unless edited
+        (self.plain_vote_,) = knn_weights(None, [self.k_])  # [i ≤ k]
         return self
 
     def _if_empty(self, queries: Queries) -> Floats:
-        k = ranks_needed(self.plain_vote_, self.k_, len(self.index_))
-        return self.index_.nearest(queries, k, partial(vote, self.plain_vote_))
+        return self._vote(queries, self.plain_vote_, self.k_)
 
     def _curve(self, K: Kernel, max_k: int) -> Curve:
         sample, ks = self.index_, range(1, max_k + 1)
@@ -240,7 +244,7 @@ class VariableParzenClassifier(NeighbourClassifier):
             np.array(ks),
             sample,
             self._left_out(),
-            gamma_for_each_k(sample, windows, spare=1),
-            gamma_for_each_k(sample, knn_weights(None, ks)),
-            self.progress,
+            gamma=gamma_for_each_k(sample, windows, spare=1),
+            if_empty=gamma_for_each_k(sample, knn_weights(None, ks)),
+            progress=self.progress,
         )

@@ -37,7 +37,14 @@ def potentials(rho: Floats, Y: Floats, charges: Floats, h: Floats, K: Kernel) ->
 
     Source: thesis §2.4.
     """
-    return charges * K(rho / h) @ Y
+    return (charges * K(rho / h)) @ Y
+
+
+def one_term(rho: Floats, charge: float, h: float, K: Kernel) -> Floats:
+    """Return charge · K(rho / h): the sum (2.10) over a sample of one object."""
+    one = np.ones(1)
+    Gamma = potentials(rho.reshape(-1, 1), one[:, None], charge * one, h * one, K)
+    return Gamma[:, 0]
 
 
 def add_one(charge: float, M: float) -> float:
@@ -45,33 +52,35 @@ def add_one(charge: float, M: float) -> float:
     return charge + 1 if M <= 0 else charge
 
 
-def lead(Gamma: Floats, y: int) -> float:
-    """Return one object's margin. A lead that only rounding gives is no lead."""
-    rivals: list[float] = Gamma.tolist()
-    return rivals.pop(y) * (1 - 1e-12) - max(rivals)
+def margin(Gamma: Floats, y: int) -> float:
+    """Return one object's margin, from its row of scores and its class."""
+    scores: list[float] = Gamma.tolist()
+    own = scores.pop(y)
+    return own * (1 - 1e-12) - max(scores)  # a lead by rounding alone is a tie
 
 
 def learn_charges(
     Gamma: Floats,
-    place: list[int],
     y: list[int],
     potential: Callable[[int, float], Floats | float],
     epochs: Iterable[list[int]],
     few: float,
-    update: Update,
+    update: Update = add_one,
 ) -> tuple[Floats, list[int]]:
     r"""Present the objects one by one, and charge each that is misclassified.
 
     $$ \begin{aligned}
-    & \gamma_i := 0, \quad i = 1, \dots, \ell \\
+    & \gamma_i := 0, \quad \Gamma_y(x_i) := 0 \\
     & \textbf{repeat} \\
-    & \quad \text{take the next object } x_i \\
-    & \quad \textbf{if } M(x_i) \le 0 \textbf{ then } \gamma_i := \gamma_i + 1 \\
+    & \quad \textbf{for } x_i \text{ in random order} \\
+    & \quad \quad \textbf{if } M(x_i) \le 0 \textbf{ then} \\
+    & \quad \quad \quad \gamma_i := \gamma_i + 1 \\
+    & \quad \quad \quad \text{renew the term of } x_i \text{ in } \Gamma_{y_i} \\
     & \textbf{until } \text{errors are few}
     \end{aligned} \tag{2.11} $$
 
-    `Gamma[place[i]]` holds the scores at $x_i$; equal objects share a place.
-    `potential(i, charge)` is the term of $x_i$ in (2.10), at every place. Each of the
+    `Gamma`, of shape (ℓ, C), holds the scores at the objects and is changed in place.
+    `potential(i, charge)` is the term of $x_i$ in (2.10) at each of them. Each of the
     `epochs` lists the objects in the order of their presentation.
 
     Source: thesis §2.4.
@@ -79,11 +88,11 @@ def learn_charges(
     charges, errors = [0.0] * len(y), []
     for order in epochs:
         for i in order:
-            new = update(charges[i], lead(Gamma[place[i]], y[i]))
-            if new != charges[i]:  # one term of (2.10) changes, and the rest stay
+            new = update(charges[i], margin(Gamma[i], y[i]))  # γ + 1 if M ≤ 0
+            if new != charges[i]:
                 Gamma[:, y[i]] += potential(i, new) - potential(i, charges[i])
                 charges[i] = new
-        errors.append(sum(lead(Gamma[place[i]], y[i]) <= 0 for i in range(len(y))))
+        errors.append(sum(margin(Gamma[i], y[i]) <= 0 for i in range(len(y))))
         if errors[-1] <= few:
             break
     return np.array(charges), errors
@@ -188,10 +197,7 @@ class PotentialClassifier(NeighbourClassifier):
         """Keep the first objects, none of which has a charge yet."""
         size, K = self._remember(X, y), resolve_kernel(self.kernel)
         self.kernel_, self.widths_, self.charges_ = K, np.zeros(0), np.zeros(0)
-        one = np.ones((1, 1))
-        self._shape = Shape.of(
-            lambda rho, h: potentials(rho.T, one, one[0], h * one[0], K)
-        )
+        self._shape = Shape.of(lambda rho, h: one_term(rho, 1, h, K))
         return size
 
     def _extend(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None) -> Floats:
@@ -231,29 +237,28 @@ class PotentialClassifier(NeighbourClassifier):
         """Charge the `new` objects, starting from the potentials of earlier ones."""
         named: dict[str, Update] = {"add_one": add_one}
         update = resolve("update", self.update, named, "a function of charge and M")
-        one = np.ones((1, 1))
 
-        def checked(charge: float, M: float) -> float:
-            new = update(charge, M)
-            if new is not charge and not (new is not None and 0 <= new < np.inf):
-                raise ValueError(
-                    f"update gave {new}; a charge is finite and at least 0."
-                )
-            return new
+        def checked_update(charge: float, M: float) -> float:
+            gamma = update(charge, M)
+            if gamma is None or not 0 <= gamma < np.inf:
+                raise ValueError(f"update gave {gamma}; a charge is finite and ≥ 0.")
+            return gamma
 
         def term(rho: Floats, charge: float, h: float) -> Floats:
-            alone = potentials(
-                rho[:, None], one, charge * one[0], h * one[0], self.kernel_
-            )
-            return check_weights("kernel", alone[:, 0], rho.shape)
+            values = one_term(rho, charge, h, self.kernel_)
+            return check_weights("kernel", values, rho.shape)
 
+        # potential(i, charge) is term(ρ(x, x_i), charge, h_i) at each new object x.
         potential = kept_potentials(new, term, h, self._shape)
-        Gamma = np.asfortranarray(self._gamma(Queries(new.search.points)))
-        place, y = new.repeats.inverse.tolist(), new.y.tolist()
-        return learn_charges(Gamma, place, y, potential, epochs, few, checked)
+        Gamma = np.asfortranarray(self._gamma(Queries(new.objects())))  # 0 in `fit`
+        rule = update if update is add_one else checked_update
+        return learn_charges(Gamma, new.y.tolist(), potential, epochs, few, rule)
 
     def _gamma(self, queries: Queries, relative: bool = False) -> Floats:
-        """Apply (2.10) to the charged objects; the others add nothing to it."""
+        """Apply (2.10) to the charged objects; the others add nothing to it.
+
+        With `relative`, Gaussian weights are divided by each query's greatest.
+        """
         sample, rows = self.index_, np.flatnonzero(self.charges_)
         if not len(rows):
             return np.zeros((len(queries), sample.classes))
@@ -265,7 +270,8 @@ class PotentialClassifier(NeighbourClassifier):
         @np.errstate(over="ignore")
         def formula(rho: Floats, counted: Bools) -> Floats:
             if relative:
-                return potentials(beyond_nearest(rho / h), Y, charges, h**0, K)
+                z = beyond_nearest(rho / h)  # already in widths
+                return potentials(z, Y, charges, np.ones_like(h), K)
             return potentials(rho, Y, charges * counted, h, K)
 
         # Within a finite kernel's edge, the last digit of ρ decides who is inside.

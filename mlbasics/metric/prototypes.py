@@ -1,8 +1,11 @@
-"""Sort the training objects by their margins, and keep only those that matter."""
+"""Sort the training objects by their margins, and keep only those that matter.
+
+The margin (2.12) is the lead of an object's own class over the best other one:
+M(x_i) = Γ_{y_i}(x_i) − max Γ_y(x_i), over y ≠ y_i. `class_margins` computes it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
 from itertools import count
 
 import numpy as np
@@ -13,12 +16,10 @@ from mlbasics.core.arrays import Floats, Ints, Labels, Progress
 from mlbasics.core.checks import check_features
 from mlbasics.core.estimator import clone
 from mlbasics.core.parameters import check_number
-from mlbasics.fast.neighbours.growing import NearestSoFar
-from mlbasics.fast.neighbours.index import Queries
+from mlbasics.fast.neighbours.growing import Growing
 from mlbasics.metric.checks import check_progress
-from mlbasics.metric.classifier import NeighbourClassifier, level, vote
+from mlbasics.metric.classifier import NeighbourClassifier, level
 from mlbasics.metric.knn import KNNClassifier
-from mlbasics.metric.parzen import ParzenClassifier
 from mlbasics.metric.potentials import PotentialClassifier
 
 OBJECT_TYPES = ("noise", "misclassified", "borderline", "uninformative", "prototype")
@@ -87,29 +88,34 @@ def select_prototypes(
     r"""STOLP: drop the noise, then add the worst-served object until errors are few.
 
     $$ \begin{aligned}
-    & X' := \{ x_i : M_i \ge -\delta_{\text{noise}} \} \\
+    & X' := \{ x_i : M_i \ge -\delta_{\text{drop}} \} \\
     & \Omega := \{ \text{each class's greatest } M_i \} \\
     & \textbf{repeat} \\
     & \quad E := \{ x \in X' \setminus \Omega : M(x;\, \Omega) \le 0 \} \\
     & \quad \textbf{if } |E| \le \ell_0 \textbf{ then stop} \\
-    & \quad \text{add to } \Omega \text{ the } x \in E \text{ of least } M
+    & \quad \text{add } \operatorname*{argmin}_{x \in E} M(x;\, \Omega)
     \end{aligned} \tag{2.14} $$
 
     `M` holds the margins $M_i$ with each object left out. `margins_against(omega)`
     returns every object's margin $M(x;\, \Omega)$ when only the objects `omega` vote.
+    `noise` is $\delta_{\text{drop}}$ and `few` is $\ell_0$. Ties go to the first.
 
     Source: not in the thesis, whose §2.5 gives the idea.
     """
-    rest = -noise <= M
-    omega = [int(np.flatnonzero(y == c)[M[y == c].argmax()]) for c in np.unique(y)]
-    rest[omega], errors = False, []
+    omega, errors = [], []
+    for c in np.unique(y):
+        members = np.flatnonzero(y == c)
+        omega.append(int(members[M[members].argmax()]))
+    rest = -noise <= M  # X′
+    rest[omega] = False  # X′ without Ω
     while True:
         M_omega = np.where(rest, margins_against(omega), np.inf)
-        errors.append(int(np.count_nonzero(M_omega <= 0)))
+        errors.append(int(np.count_nonzero(M_omega <= 0)))  # |E|
         if errors[-1] <= few:
             return omega, errors
-        omega.append(int(M_omega.argmin()))
-        rest[omega[-1]] = False
+        worst = int(M_omega.argmin())
+        omega.append(worst)
+        rest[worst] = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,47 +177,27 @@ def stolp(
     few = min(0.01 * size, 0.1 * np.bincount(sample.y).min())
     if tolerance is not None:
         few = size * check_number("tolerance", tolerance, zero=True, most=1)
-    # Equal margins go to the earlier object, so put the more typical ones first: by
-    # margin, and then by how near their last voter is.
-    k, spread = getattr(model, "ranks_", 0), np.zeros(size)
+    # Ties go to the earlier object, so sort the objects: the greatest margin first,
+    # and among equal margins the one whose last voter is nearest.
+    k, last_voter = getattr(model, "ranks_", 0), np.zeros(size)
     if k:
-        spread = sample.nearest(model._left_out(), k, lambda rho, Y: rho.max(axis=1))
-    order = sample.order(-M, spread)
-    margins = _margins_against(model, order, check_progress(progress))
-    omega, errors = select_prototypes(M[order], sample.y[order], margins, noise, few)
-    model.index_ = sample.subset(np.sort(order[omega]))
-    dropped = np.setdiff1d(np.flatnonzero(-noise > M), order[omega])
-    return Prototypes(order[omega], dropped, np.array(errors), model)
+        last_voter = sample.nearest(
+            model._left_out(), k, lambda rho, Y: rho.max(axis=1)
+        )
+    order = sample.order(-M, last_voter)
+    M, codes, M_omega = M[order], sample.y[order], np.zeros(size)
+    growing = Growing(sample, order, k, model._radius())
+    rounds = iter(check_progress(progress)(count()))
 
-
-def _margins_against(
-    model: NeighbourClassifier, order: Ints, progress: Progress
-) -> Callable[[list[int]], Floats]:
-    """Return M(x; Ω) as a function of a growing Ω, for the objects in this `order`.
-
-    A new prototype changes Γ only where it has a vote, so only there is Γ found again.
-    """
-    sample, k = model.index_, getattr(model, "ranks_", len(order))
-    points, y = sample.search.points, sample.y[sample.first]
-    nearest = NearestSoFar(sample, k) if k < len(order) else None
-    radius = np.inf
-    if isinstance(model, ParzenClassifier):
-        radius = model.h_ * model._shape.reach
-    M, place = np.zeros(len(points)), sample.repeats.inverse[order]
-    rounds, known = iter(progress(count())), 0
-
-    def margins(omega: list[int]) -> Floats:
-        nonlocal known
+    def margins_against(omega: list[int]) -> Floats:
+        """Make Ω the model's sample, and take Γ and the margins where they change."""
         next(rounds)
-        if nearest:
-            changed = reduce(np.union1d, map(nearest.add, order[omega[known:]]))
-            Gamma = vote(model.weight_, *sample.ranked(nearest.table(changed), k))
-        else:
-            rho = sample.search.column(points[place[omega[-1]]])
-            changed = np.flatnonzero((rho <= radius * (1 + 1e-9)) | (known == 0))
-            model.index_ = sample.subset(np.sort(order[omega]))
-            Gamma = model._gamma(Queries(points[changed], n_jobs=model.n_jobs))
-        M[changed], known = core.class_margins(level(Gamma), y[changed]), len(omega)
-        return M.take(place)
+        changed, queries, model.index_ = growing.grow(omega)
+        Gamma = level(model._gamma(queries))
+        M_omega[changed] = core.class_margins(Gamma, codes[changed])
+        return M_omega
 
-    return margins
+    omega, errors = select_prototypes(M, codes, margins_against, noise, few)
+    model.index_ = sample.subset(np.sort(order[omega]))
+    dropped = np.setdiff1d(order[-noise > M], order[omega])
+    return Prototypes(order[omega], dropped, np.array(errors), model)

@@ -241,7 +241,7 @@ def test_the_update(edit):
 
 
 def test_the_training_of_potentials(edit):
-    def all_ones(Gamma, place, y, potential, epochs, few, update):
+    def all_ones(Gamma, y, potential, epochs, few, update):
         return np.ones(len(y)), [0]
 
     edit(potentials, "learn_charges", all_ones)

@@ -1,13 +1,14 @@
 """Keep scores up to date while a sample gains prototypes or charges one by one."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
+from typing import cast
 
 import numpy as np
 
 from mlbasics.core.arrays import Floats, Ints
-from mlbasics.fast.neighbours.index import Index
-from mlbasics.fast.neighbours.tables import Table
+from mlbasics.fast.neighbours.index import Answers, Formula, Index, Queries
+from mlbasics.fast.neighbours.search import Search
 from mlbasics.fast.neighbours.trials import Shape
 
 KEPT = 2**23
@@ -20,14 +21,15 @@ def kept_potentials(
     h: Floats,
     shape: Shape,
 ) -> Callable[[int, float], Floats | float]:
-    """Return `potential(i, charge)`: `term(rho, charge, h_i)` at each of the points."""
+    """Return `potential(i, charge)`: `term(rho, charge, h_i)` at each object."""
     search, rho = index.search, np.array([0, 0.5, 2])
     # If a potential grows in proportion to its charge, one array serves all charges.
     proportional = np.allclose(term(rho, 99, 1), 99 * term(rho, 1, 1), 1e-12, 0)
 
-    @lru_cache(maxsize=KEPT // len(search.points))
+    @lru_cache(maxsize=KEPT // len(index))
     def computed(point: int, charge: float, h: float) -> Floats:
         rho = search.column(search.points[point], exact=h * shape.finite)
+        rho = rho.take(index.repeats.inverse)
         if len(near := np.flatnonzero(rho <= h * shape.reach)) == len(rho):
             return term(rho, charge, h)
         values = np.zeros(len(rho))
@@ -43,43 +45,55 @@ def kept_potentials(
     return potential
 
 
-class NearestSoFar:
-    """A table of candidates for every training object, kept up to date.
+class Growing:
+    """A set of prototypes, taken from the objects of `index` in this `order`.
 
-    A new member changes the neighbours only of the objects whose k-th it is as near as.
-    There it takes the place of one that has dropped beyond the k-th.
+    A new prototype changes Γ only at the objects where it has a vote: those that have
+    it among their k nearest or, if k is 0, within the radius. For k, each object keeps
+    a table of its nearest, in which the new one replaces one that has dropped out.
     """
 
-    def __init__(self, index: Index, k: int) -> None:
-        self.index, self.k, count = index, k, len(index.first)
-        self.rho = np.full((count, k + 1), np.inf)
-        self.rows = np.zeros((count, k + 1), dtype=np.intp)
-        self.kth = np.full(count, np.inf)
+    def __init__(self, index: Index, order: Ints, k: int, radius: float) -> None:
+        self.index, self.order, self.k = index, order, k if k < len(index) else 0
+        self.search = Search(index.objects(order), index.search.distance)
+        self.rho = np.full((len(order), self.k + 1), np.inf)
+        self.rows = np.zeros(self.rho.shape, dtype=np.intp)
+        self.reach, self.radius, self.size = np.full(len(order), np.inf), radius, 0
 
-    def add(self, row: int) -> Ints:
-        """Make a training row a member, and return the points that it has reached."""
-        search = self.index.search
-        point = self.index.repeats.inverse[row]
-        near = np.flatnonzero(
-            search.column(search.points[point]) <= self.kth * (1 + 1e-9)
-        )
-        rho = search.distance.pairs(
-            search.points, search.points, near, 0 * near + point
-        )
+    def grow(self, omega: list[int]) -> tuple[Ints, Queries, Index]:
+        """Take in the new members of `omega`.
+
+        Returns:
+            The objects whose Γ may have changed, the same as queries, and the sample
+            of the prototypes to answer those queries from.
+        """
+        self.changed = reduce(np.union1d, map(self._add, omega[self.size :]))
+        self.size, queries = len(omega), Queries(self.search.points[self.changed])
+        if self.k:  # `nearest` is all that such a vote asks of its sample
+            return self.changed, queries, cast(Index, self)
+        return self.changed, queries, self.index.subset(np.sort(self.order[omega]))
+
+    def nearest(self, queries: Queries, k: int, formula: Formula) -> Answers:
+        """Answer the latest queries as `Index.nearest` would, without a search."""
+        rho = self.rho[self.changed]
+        real = rho < np.inf
+        rho[~real] = rho.max(where=real, initial=0)
+        table = rho, self.rows[self.changed], real.astype(np.intp)
+        return formula(*self.index.ranked(table, k))
+
+    def _add(self, member: int) -> Ints:
+        X = self.search.points
+        near = np.flatnonzero(self.search.column(X[member]) <= self.reach * (1 + 1e-9))
+        if not self.k:
+            self.reach[:] = self.radius
+            return near
         table = self.rho[near]
-        if ((table < np.inf) & (table <= self.kth[near, None])).all(axis=1).any():
-            # Ties at the k-th distance have filled a row.
-            more = (0, 0), (0, 1 + self.rho.shape[1] // 4)
+        if ((table < np.inf) & (table <= self.reach[near, None])).all(axis=1).any():
+            more = (0, 0), (0, 1 + table.shape[1] // 4)  # ties have filled a row
             self.rho = np.pad(self.rho, more, constant_values=np.inf)
             self.rows, table = np.pad(self.rows, more), self.rho[near]
         farthest = near, table.argmax(axis=1)
-        self.rho[farthest], self.rows[farthest] = rho, row
-        self.kth[near] = np.sort(self.rho[near], axis=1)[:, self.k - 1]
+        self.rho[farthest] = self.search.distance.pairs(X, X, near, 0 * near + member)
+        self.rows[farthest] = self.order[member]
+        self.reach[near] = np.sort(self.rho[near], axis=1)[:, self.k - 1]
         return near
-
-    def table(self, points: Ints) -> Table:
-        """Return the candidates of these points, as `Index` would."""
-        rho = self.rho[points]
-        real = rho < np.inf
-        padded = np.where(real, rho, rho.max(where=real, initial=0))
-        return padded, self.rows[points], real.astype(np.intp)

@@ -10,6 +10,7 @@ All queries at once could need m × ℓ numbers. So each method takes a formula,
 to one block of queries at a time, and joins its answers.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -90,6 +91,14 @@ class Index:
         # Heights along a direction in which distinct points are hardly ever level.
         heights = np.einsum("ij,j->i", points, np.cos(np.arange(n)) / n)
         return np.lexsort([point, self.y, heights[point], *keys[::-1]])
+
+    def row_blocks(self, values: int, fine: bool) -> list[Ints]:
+        """Cut the rows into blocks whose scores for so many values fit in memory.
+
+        Equal objects stay together, so that they are searched once.
+        """
+        size = min(2**21 // (values * self.classes) + 1, 1024 if fine else 8192)
+        return np.array_split(self.repeats.rows, math.ceil(len(self) / size))
 
     def like(self, X: Floats, y: Ints) -> "Index":
         """Return another sample with the same classes and settings."""
