@@ -1,17 +1,13 @@
 """Check from Python: a file, a function that is at hand, or a hand-out."""
 
 import os
-from collections.abc import (
-    Callable,
-    Iterable,
-    Sequence,
-)
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from mlbasics.oracle.checker import AtHand, Checker, name_of
 from mlbasics.oracle.course import Course
 from mlbasics.oracle.frozen import thaw
-from mlbasics.oracle.report import Report
+from mlbasics.oracle.report import SELF_CHECK, Report
 from mlbasics.oracle.settings import Settings
 from mlbasics.oracle.task import Task
 from mlbasics.oracle.tasks import TASKS
@@ -79,4 +75,4 @@ class SelfCheck:
     def __call__(self, *functions: Callable[..., Any]) -> Report:
         named = {name_of(function): function for function in functions}
         checker = Checker(named, self._course, **self._settings)
-        return checker.examine("Self-check", AtHand(named, checker.settings))
+        return checker.examine(SELF_CHECK, AtHand(named, checker.settings))

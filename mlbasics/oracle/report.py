@@ -17,6 +17,7 @@ from mlbasics.oracle.verdict import (
 
 STATUSES = (PASSED, FAILED, NOT_ATTEMPTED)
 RIGHT, WRONG, UNKNOWN = "right", "wrong", "unknown"
+SELF_CHECK = "Self-check"
 
 
 @dataclass(frozen=True, repr=False)
@@ -123,7 +124,9 @@ class Report:
         summary = self.verdict if self.findings else ", ".join(counts)
         if self.homework:
             summary = f"{self.points:g} of {self.max_points:g} points; {summary}"
-        return f"{printable(self.candidate)}: {summary} (seed {self.settings.seed})"
+        # A hand-out has cases of its own, which no seed draws.
+        seed = f" (seed {self.settings.seed})" * (self.candidate != SELF_CHECK)
+        return f"{printable(self.candidate)}: {summary}{seed}"
 
     def __bool__(self) -> bool:
         return self.passed
