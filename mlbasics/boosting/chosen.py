@@ -48,8 +48,8 @@ def chosen_axes(Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:
     Source: not in the thesis.
     """
     objects, n = Z.shape
-    m, k = min(n // 2 + 1, MOST_AXES), rng.choice(GROUP_SIZES)
-    G = rng.random((m, n)).argsort(axis=1)[:, :k]  # (m, k) features, without repeats
+    m, k = min(n // 2 + 1, MOST_AXES), min(rng.choice(GROUP_SIZES), n)
+    G = rng.random((m, n)).argpartition(k - 1)[:, :k]  # (m, k) features, no repeats
     S = rng.integers(objects, size=(m, SAMPLE))  # (m, s) objects, with repeats
 
     A, t = Z[S[:, :, None], G[:, None, :]], -g[S]

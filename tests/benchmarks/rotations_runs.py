@@ -15,13 +15,7 @@ from pathlib import Path
 from tests.benchmarks.__main__ import machine
 
 RESULTS = Path(__file__).parents[2] / "docs" / "rotations" / "results"
-RUNS = {
-    "paper": "",
-    "chosen": "--rotation chosen --restarts 5",
-    "seed-1": "--thinned --restarts 5 --seed 1",
-    "depth-1": "--thinned --restarts 5 --depth 1",
-    "depth-6": "--thinned --restarts 5 --depth 6",
-}
+RUNS = {"paper": "", "chosen": "--rotation chosen --thinned --restarts 2"}
 
 
 def cpu_of_children():
