@@ -33,8 +33,7 @@ def linear_fit(A: Floats, t: Floats, lam: float = 0.01) -> Floats:
     C, k = A.mT @ A, A.shape[-1]
     c = np.linalg.trace(C)[..., None, None] / k
     ridge = lam * np.where(c > 0, c, 1) * np.eye(k)
-    w: Floats = np.linalg.solve(C + ridge, A.mT @ t[..., None])[..., 0]
-    return w
+    return np.asarray(np.linalg.solve(C + ridge, A.mT @ t[..., None]))[..., 0]
 
 
 def chosen_axes(Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:
