@@ -13,7 +13,6 @@ from mlbasics.boosting import composition, gradient_boosting, rotations
 from mlbasics.boosting.chosen import chosen_axes
 from mlbasics.boosting.gradient_boosting import Fit, LineSearch
 from mlbasics.boosting.learners import (
-    Forest,
     ModelLearner,
     TreeLearner,
     answers_of,
@@ -33,7 +32,7 @@ from mlbasics.core.parameters import (
     has_methods,
     resolve,
 )
-from mlbasics.core.scaling import Scaler
+from mlbasics.fast.trees.forest import Forest
 
 ROTATIONS: dict[str, Rule] = {"random": rotations.random_rule, "chosen": chosen_axes}
 
@@ -122,7 +121,7 @@ class Booster(Estimator):
         learner = self._learner(f, y, [rng])
         fit: Fit = learner.fit
         if rule is not None:
-            X, fixed = self._parts(X)
+            X, fixed = self._features.parts(X)
             fit = rotations.rotated(partial(learner.fit_beside, fixed), rule, rng)
         if validation is not None:
             held_X, held_y = self._held_out(validation)
@@ -304,21 +303,15 @@ class Booster(Estimator):
             return None
         own = "None, or a function rule(Z, g, rng)"
         rule = resolve("rotation", self.rotation, ROTATIONS, own, _is_rule)
-        self._scaler = Scaler.fit(X) if self.scale else None
-        self._turning = rotations.rotatable(X) | bool(self.rotate_binary)
-        self._staying = ~self._turning | bool(getattr(rule, "beside", False))
+        beside = getattr(rule, "beside", False)
+        self._features = rotations.Features(X, self.scale, self.rotate_binary, beside)
         return rotations.checked(rule)
-
-    def _parts(self, X: Floats) -> tuple[Floats, Floats]:
-        """Return the features that are rotated, and those shown as they are."""
-        Z = X if self._scaler is None else self._scaler.transform(X)
-        return Z.T[self._turning].copy().T, Z.T[self._staying].copy().T
 
     def _answers_on(self, X: Floats) -> Callable[[Any], Floats]:
         """Return a function from a term to its answers b on these objects."""
         if not self._rotates:
             return partial(answers_of, X=np.asfortranarray(X))
-        Z, fixed = self._parts(X)
+        Z, fixed = self._features.parts(X)
 
         def answers(algorithm: Any, turned: Floats) -> Floats:
             return answers_of(algorithm, side_by_side(turned, fixed))
@@ -339,7 +332,9 @@ class Booster(Estimator):
         X = self._query_features(X)
         f = self.start_
         for k, forest in self._forests.items():
-            f = f + forest.vote(X, self._weights[k : k + FOREST])
+            weights = self._weights[k : k + FOREST]
+            votes = [composition.weighted_vote(b, weights) for b in forest.answers(X)]
+            f = f + np.concatenate(votes)
         if not self._forests:
             answers = self._answers_on(X)
             for weight, term in zip(self._weights, self._terms, strict=True):
@@ -356,12 +351,12 @@ class Booster(Estimator):
                 total += splits_of(self.estimators_[k], len(total))
                 continue
             # A split on a rotated axis is shared by the squares of the axis's weights.
-            R = self.rotations_[k]
-            counts = splits_of(self.estimators_[k], len(R) + self._staying.sum())
+            R, kept = self.rotations_[k], self._features.kept
+            counts = splits_of(self.estimators_[k], len(R) + kept.sum())
             lengths = np.sum(R**2, axis=1)
             per_length = counts[: len(R)] / np.where(lengths, lengths, 1)
-            total[self._turning] += per_length @ R**2
-            total[self._staying] += counts[len(R) :]
+            total[self._features.turned] += per_length @ R**2
+            total[kept] += counts[len(R) :]
         return total
 
     @property

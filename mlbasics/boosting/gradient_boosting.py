@@ -14,6 +14,12 @@ Fit: TypeAlias = Callable[[Floats, Floats], tuple[Any, Floats]]
 LineSearch: TypeAlias = Callable[[Loss, Floats, Floats, Targets, Floats], Any]
 """`line_search(loss, f, b, y, g)` returns the weight α for the answers b."""
 
+FLAT = 1e-16
+"""A slope this much smaller than the one at α = 0 is 0, up to rounding."""
+
+NO_STEP = 1e-12
+"""An α this much smaller than the first guess is 0, up to rounding."""
+
 
 def boost(
     X: Floats,
@@ -32,23 +38,24 @@ def boost(
     $$ \sum_{i=1}^{\ell} L\bigl(f_i + \alpha\, b(x_i),\, y_i\bigr)
     \to \min_{\alpha,\, b} \tag{4.4a} $$
 
-    by choosing first $b$ and then $\alpha$. The thesis starts from $f_i = 0$, and has
+    by choosing first $b$ and then $\alpha$. The thesis starts from $f_0 = 0$, and has
     no shrinkage: $\nu = 1$.
 
     $$ \begin{aligned}
+    & f_i := f_0 \text{ for } i = 1, \dots, \ell \\
     & \text{for } k = 1, \dots, K\text{:} \\
     & \quad g_i := L'(f_i, y_i) \\
     & \quad b_k := \operatorname*{argmin}_{b} \textstyle\sum_i (b(x_i) + g_i)^2 \\
-    & \quad \alpha_k := \operatorname*{argmin}_{\alpha}
+    & \quad \alpha_k := \operatorname*{argmin}_{0 \le \alpha \le A}
       \textstyle\sum_i L(f_i + \alpha\, b_k(x_i), y_i) \\
     & \quad f_i := f_i + \nu\, \alpha_k\, b_k(x_i)
     \end{aligned} \tag{4.8} $$
 
     Source: thesis §4.2.
     """
-    for _ in range(rounds):
+    for _ in range(rounds):  # f comes in as f₀ for every object
         g = gradient(loss, f, y)
-        algorithm, b = base_algorithm(fit, X, g)
+        algorithm, b = base_algorithm(fit, X, g)  # bₖ, and its answers bₖ(xᵢ)
         alpha = line_search(loss, f, b, y, g)
         f = f + nu * alpha * b
         yield algorithm, alpha, f
@@ -76,6 +83,38 @@ def base_algorithm(fit: Fit, X: Floats, g: Floats) -> tuple[Any, Floats]:
     return fit(X, r)
 
 
+def secant(before: float, slope_before: float, alpha: float, slope: float) -> float:
+    r"""Return where the line through the slopes at two probes crosses 0.
+
+    $$ z = \alpha - (\alpha - \alpha_0)\,
+    \frac{\varphi'(\alpha)}{\varphi'(\alpha) - \varphi'(\alpha_0)} \tag{4.7a} $$
+
+    Source: not in the thesis.
+    """
+    if slope == slope_before:
+        return np.inf  # a level line never does
+    return alpha - (alpha - before) * (slope / (slope - slope_before))
+
+
+def next_probe(
+    alpha: float, z: float, low: float, high: float, tolerance: float, trust: bool
+) -> float:
+    r"""Go from `alpha`, which is `low` or `high`, to the secant's `z` if that is safe.
+
+    $$ \alpha := \begin{cases} z & \text{if it is safe} \\
+    16\, \alpha & \text{else, if } \text{high} = \infty \\
+    (\text{low} + \text{high}) / 2 & \text{otherwise} \end{cases} \tag{4.7b} $$
+
+    Source: not in the thesis.
+    """
+    if trust and low <= z <= high and alpha / 16 <= z <= 16 * alpha:
+        step = max(abs(z - alpha), 0.9 * tolerance * alpha)  # long enough to pass z
+        return alpha + step if alpha == low else alpha - step
+    if high == np.inf:
+        return 16 * alpha
+    return (low + high) / 2
+
+
 @np.errstate(all="ignore")
 def argmin(
     slope: Callable[[float], float],
@@ -84,36 +123,42 @@ def argmin(
     tolerance: float = 1e-10,
     guess: float = 1.0,
 ) -> float:
-    """Return the α in [0, bound] at which a function stops falling, given its slope.
+    r"""Return the α in [0, bound] at which a function stops falling, given its slope.
 
-    That point always lies between `low` and `high`. Each probe is placed where the line
-    through the last two slopes crosses 0, or if that fails, in the middle.
+    $$ \begin{aligned}
+    & \text{low} := 0, \quad \text{high} := \infty, \quad \alpha := \text{guess} \\
+    & \text{repeat:} \\
+    & \quad \text{if } \varphi'(\alpha) < 0 \text{ then low} := \alpha \\
+    & \quad \text{else high} := \alpha \\
+    & \quad z := \text{the secant's zero} \\
+    & \quad \text{if low} \ge (1 - \tau)\, \text{high, return } z \\
+    & \quad \alpha := \min(\text{the next probe},\, A)
+    \end{aligned} \tag{4.7c} $$
+
+    Source: not in the thesis.
     """
     if not at_zero < 0:  # uphill from the start
         return 0.0
-    at_zero, bound = float(at_zero), min(bound, 1e300)
+    at_zero, bound = float(at_zero), min(bound, 1e300)  # so that α stays finite
     low, high, alpha = 0.0, np.inf, min(guess, bound)
     before, slope_before = 0.0, at_zero
     for probe in range(100):
-        here = float(slope(alpha))  # if it has overflowed, it counts as positive
-        low, high = (alpha, high) if here < 0 else (low, alpha)
-        if low == bound or abs(here) <= -1e-16 * at_zero:  # at the bound, or flat
+        slope_here = float(slope(alpha))
+        if slope_here < 0:
+            low = alpha
+        else:  # uphill, or so far off that the slope has overflowed
+            high = alpha
+        if low == bound or abs(slope_here) <= FLAT * abs(at_zero):
             return alpha
-        if high < 1e-12 * guess:  # the function has a kink at 0
+        if high < NO_STEP * guess:
             return 0.0
 
-        secant = alpha - (alpha - before) * (here / (here - slope_before or np.nan))
-        if low >= (1 - tolerance) * high:  # the point is enclosed closely enough
-            return min(secant if low <= secant <= high else alpha, bound)
-        before, slope_before = alpha, here
-        least, most = max(low, alpha / 16), min(high, alpha * 16)  # no wild jumps
-        slow = probe > 5 and probe % 2 == 0  # as at a kink: halve every other time
-        if least <= secant <= most and not slow:
-            # A short step is lengthened, to pass the point and so close the interval.
-            step = max(abs(secant - alpha), 0.9 * tolerance * alpha)
-            alpha = min(alpha + (step if here < 0 else -step), bound)
-        else:
-            alpha = min((low + high) / 2, most, bound)
+        z = secant(before, slope_before, alpha, slope_here)
+        if low >= (1 - tolerance) * high:
+            return min(z, bound) if low <= z <= high else alpha
+        before, slope_before = alpha, slope_here
+        trust = probe < 6 or probe % 2 == 1  # in a long search, only every other time
+        alpha = min(next_probe(alpha, z, low, high, tolerance, trust), bound)
     return float(alpha)
 
 
@@ -137,14 +182,15 @@ def line_search(
 
     Source: thesis §4.2.
     """
-    size = np.abs(b).max(axis)
-    direction = b / np.where(size > 0, size, 1)  # keeps the products in range
+    # Any positive multiple of the slope has the same zero; this one cannot overflow.
+    size = np.abs(b).max(axis)  # axis=None: over all objects and classes
+    unit_b = b / np.where(size > 0, size, 1)
 
-    def slope(alpha: Any) -> Any:
-        """Differentiate the sum by α: Σ L′(f + αb, y) · b, up to a positive factor."""
-        return (gradient(loss, f + alpha * b, y) * direction).sum(axis)
+    def slope(alpha: Any) -> Any:  # Σ L′(fᵢ + α bᵢ, yᵢ) bᵢ / size
+        return (gradient(loss, f + alpha * b, y) * unit_b).sum(axis)
 
-    return minimise(slope, (g * direction).sum(axis), bound)
+    slope_at_zero = (g * unit_b).sum(axis)
+    return minimise(slope, slope_at_zero, bound)
 
 
 def best_constant(loss: Loss, y: Targets, shape: tuple[int, ...]) -> Floats:
@@ -161,17 +207,22 @@ def best_constant(loss: Loss, y: Targets, shape: tuple[int, ...]) -> Floats:
         g = gradient(loss, np.full((len(answers), *shape), c), answers)
         return (counts * g.T).T
 
-    def slope(alpha: float) -> float:
-        return float(np.sum(terms(c + alpha * b) * b))
-
-    # A number takes one precise search, and a vector of class scores many rough ones.
-    precise, rough = (np.inf, 1e-13, np.abs(answers).max()), (10, 0.1, 1)
-    c = np.zeros(shape)
-    for search in [rough] * 30 if shape else [precise]:
+    def step(c: Floats, **search: float) -> Floats:
+        """Return the best move from c against the gradient."""
         g = terms(c)
         # In proportion to its own terms, a rare class moves as far as a common one.
-        b = -g.sum(axis=0) / np.maximum(np.abs(g).sum(axis=0), 1e-308)
+        b: Floats = -g.sum(axis=0) / np.maximum(np.abs(g).sum(axis=0), 1e-308)
         if np.abs(b).max() < 1e-9:  # beyond this, a search would follow rounding
-            break
-        c = c + argmin(slope, slope(0), *search) * b
+            return np.zeros(shape)
+
+        def slope(alpha: float) -> float:
+            return float(np.sum(terms(c + alpha * b) * b))
+
+        return argmin(slope, slope(0), **search) * b
+
+    c = np.zeros(shape)
+    if shape == ():  # a number takes one precise search
+        return step(c, tolerance=1e-13, guess=np.abs(answers).max())
+    for _ in range(30):  # and a vector of class scores many rough ones
+        c = c + step(c, bound=10, tolerance=0.1)
     return c

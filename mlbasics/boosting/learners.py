@@ -11,13 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from mlbasics.boosting import composition, tree
+from mlbasics.boosting import tree
 from mlbasics.boosting.tree import RegressionTree, Tree
 from mlbasics.core.arrays import Bools, Floats, Ints, Targets
 from mlbasics.core.checks import as_numbers
 from mlbasics.core.estimator import clone
 from mlbasics.fast.trees.bins import Bins, careful_bins, quick_bins
-from mlbasics.fast.trees.forest import TopLevels
+from mlbasics.fast.trees.forest import walk
+from mlbasics.fast.trees.histograms import grow_on_bins
 
 
 def draw_sample(count: int, share: float, rng: np.random.Generator) -> Bools:
@@ -137,11 +138,14 @@ class TreeLearner:
             )
         if r.ndim == 2 and self.projections and self.projections < r.shape[1]:
             guide = project(r, self.projections, self.rngs[0])
-        b, leaf = tree.grow_on_bins(bins, guide, self.max_depth, self.min_leaf, sample)
+        (feature, threshold, child, depth), leaf = grow_on_bins(
+            tree.grow, tree.add_up, bins, guide, self.max_depth, self.min_leaf, sample
+        )
         # The objects outside the sample are counted in one more node, which is dropped.
-        counted = leaf if sample is None else np.where(sample, leaf, len(b.child))
-        b.value = np.ascontiguousarray(self._values(r, counted, len(b.child) + 1)[:-1])
-        return b, b.value.T.take(leaf, axis=-1).T
+        counted = leaf if sample is None else np.where(sample, leaf, len(child))
+        value = np.ascontiguousarray(self._values(r, counted, len(child) + 1)[:-1])
+        b = value.T.take(leaf, axis=-1).T
+        return Tree(feature, threshold, child, depth, value), b
 
     def _values(self, r: Floats, leaf: Ints, nodes: int) -> Floats:
         if self.leaves == "mean":
@@ -153,33 +157,6 @@ class TreeLearner:
         )
         steps = newton_leaves(g, h, damping(self.loss, self.f, self.y), leaf, nodes)
         return steps.reshape(nodes, *r.shape[1:])
-
-
-class Forest:
-    """Some trees in one set of arrays, so that objects can go down them all at once."""
-
-    def __init__(self, trees: Sequence[Tree]) -> None:
-        self.roots = np.cumsum([0] + [len(t.child) for t in trees[:-1]], dtype=np.intp)
-        feature = np.concatenate([t.feature for t in trees])
-        threshold = np.concatenate([t.threshold for t in trees])
-        child = np.hstack([t.child + v for t, v in zip(trees, self.roots, strict=True)])
-        depth = max(t.depth for t in trees)
-        self.all = Tree(feature, threshold, child, depth)
-        self.all.value = np.concatenate([t.value for t in trees])
-        self.top = TopLevels(self.roots, feature, threshold, child, depth)
-
-    def vote(self, X: Floats, weights: Floats) -> Floats:
-        """Return the trees' weighted vote on the rows of `X`."""
-        f, step = [], max(64, 1024 // max(1, self.all.value[0].size // 4))
-        for first in range(0, len(X), step):
-            block = np.asfortranarray(X[first : first + step])
-            if len(block) < 64:
-                node, done = self.roots[:, None].repeat(len(block), axis=1), 0
-            else:
-                node, done = self.top.nodes(block), self.top.depth
-            answers = self.all.answers(block, node, self.all.depth - done)
-            f.append(composition.weighted_vote(answers, weights))
-        return np.concatenate(f)
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,7 +212,7 @@ def side_by_side(first: Floats, second: Floats) -> Floats:
 def answers_of(algorithm: Any, X: Floats) -> Floats:
     """Return a base algorithm's answers, after checking that they can be added up."""
     if isinstance(algorithm, Tree):
-        return algorithm.answers(X, np.zeros(len(X), dtype=np.intp), algorithm.depth)
+        return walk(algorithm, X, np.zeros(len(X), dtype=np.intp), algorithm.depth)
     b = as_numbers(algorithm.predict(X.copy()), "base_learner.predict(X)")
     b = b[:, 0] if b.shape == (len(X), 1) else b
     vectors = isinstance(algorithm, PerClass | RegressionTree)

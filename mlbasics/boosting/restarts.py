@@ -18,6 +18,7 @@ from mlbasics.core.arrays import Floats, Seed
 from mlbasics.core.estimator import clone
 from mlbasics.core.losses import Loss
 from mlbasics.core.parameters import generator
+from mlbasics.fast.trees.forest import walk
 
 
 def restart_accuracies(
@@ -87,7 +88,7 @@ def _together(
         )
     f, y = np.full(runs * len(X), start), np.tile(y, runs)
     learner = model._learner(f, y, rngs)
-    (Z, fixed), (held_Z, held_fixed) = model._parts(X), model._parts(U)
+    (Z, fixed), (held_Z, held_fixed) = map(model._features.parts, (X, U))
     held_fixed, roots = np.tile(held_fixed.T, runs).T, np.arange(runs).repeat(len(U))
     parts = [slice(k * len(X), (k + 1) * len(X)) for k in range(runs)]
     by_columns = model._search(f[parts[0]], y[parts[0]], _argmin_each, axis=0)
@@ -114,7 +115,7 @@ def _together(
 
     def answers(trees: Tree, turned: Floats) -> Floats:
         seen = side_by_side(end_to_end(turned), held_fixed)
-        return trees.answers(seen, roots, trees.depth).reshape(runs, -1)
+        return walk(trees, seen, roots, trees.depth).reshape(runs, -1)
 
     scores, fit_rotated = start, rotations.rotated(fit, all_axes, rngs[0])
     for term, alpha, _ in model._boost(Z, y, f, fit_rotated, search, learner):

@@ -15,9 +15,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mlbasics.boosting.gradient_boosting import Fit
-from mlbasics.core.arrays import Bools, Floats, Seed
+from mlbasics.core.arrays import Floats, Seed
 from mlbasics.core.checks import as_numbers
 from mlbasics.core.parameters import check_count, generator
+from mlbasics.core.scaling import Scaler
 
 Rule: TypeAlias = Callable[[Floats, Floats, np.random.Generator], Floats]
 
@@ -34,9 +35,11 @@ def uniform_rotation(gaussian: Floats) -> Floats:
     Source: not in the paper, whose §2 asks for a random rotation and cites a survey.
     """
     Q, T = np.linalg.qr(gaussian)
-    R: Floats = Q * np.copysign(1, np.linalg.diagonal(T))[..., None, :]
-    R[..., :1] *= np.sign(np.linalg.det(R))[..., None, None]
-    return R
+    signs = np.copysign(1, np.linalg.diagonal(T))
+    U: Floats = Q * signs[..., None, :]  # column j times the sign of Tⱼⱼ
+    det = np.sign(np.linalg.det(U))
+    U[..., :1] *= det[..., None, None]  # flip the first column if det U = −1
+    return U
 
 
 def random_rotation(n: int, random_state: Seed = 0) -> Floats:
@@ -51,26 +54,28 @@ def random_rule(Z: Floats, g: Floats, rng: np.random.Generator) -> Floats:
 
 
 def rotate(Z: Floats, R: Floats) -> Floats:
-    """Return R z for each row z of `Z`, stored by columns, as trees like it."""
-    return (R @ Z.T).T
+    """Return R z for each row z of `Z`."""
+    return (R @ Z.T).T  # the columns of Z.T are the objects
 
 
 def rotated(fit: Fit, rule: Rule, rng: np.random.Generator) -> Fit:
     r"""Make `fit` turn the objects afresh each time, and keep the turn with its result.
 
     Boosting itself does not change: it only gets this `fit` in place of the plain one.
+    An object $z$ holds the standardised features that `Features` below turns.
 
     $$ \begin{gathered} b_k = \operatorname*{argmin}_{b}
-    \sum_{i=1}^{\ell} \bigl(b(R_k x_i) + g_i\bigr)^2 \\
-    a(x) = \operatorname{sign} \sum_{k=1}^{K} \alpha_k\, b_k(R_k x) \end{gathered}
+    \sum_{i=1}^{\ell} \bigl(b(R_k z_i) + g_i\bigr)^2 \\
+    a(z) = \operatorname{sign} \Bigl(f_0
+    + \nu \sum_{k=1}^{K} \alpha_k\, b_k(R_k z)\Bigr) \end{gathered}
     \tag{5.2} $$
 
     Source: paper §2.
     """
 
     def fit_rotated(Z: Floats, r: Floats) -> tuple[Any, Floats]:
-        R = rule(Z, -r, rng)  # the targets r are the antigradient
-        algorithm, b = fit(rotate(Z, R), r)
+        R = rule(Z, -r, rng)  # Rₖ; a rule may look at the gradient g = −r
+        algorithm, b = fit(rotate(Z, R), r)  # bₖ, and its answers bₖ(Rₖ zᵢ)
         return (R, algorithm), b
 
     return fit_rotated
@@ -84,11 +89,20 @@ def rotated_answers(
     return answers(algorithm, rotate(Z, R))
 
 
-def rotatable(X: Floats) -> Bools:
-    """Mark the features with over two values: one cut says all about any other."""
-    at_an_end = np.equal(X, X.min(axis=0)) | np.equal(X, X.max(axis=0))
-    many: Bools = ~at_an_end.all(axis=0)
-    return many
+class Features:
+    """Which features of `X` are turned, which are kept, and in what units."""
+
+    def __init__(self, X: Floats, scale: bool, binary: bool, beside: bool) -> None:
+        self.scaler = Scaler.fit(X) if scale else None  # z = (x − mean) / deviation
+        at_an_end = np.equal(X, X.min(axis=0)) | np.equal(X, X.max(axis=0))
+        two_valued = at_an_end.all(axis=0)  # one cut says all about such a feature
+        self.turned = ~two_valued | bool(binary)
+        self.kept = ~self.turned | bool(beside)
+
+    def parts(self, X: Floats) -> tuple[Floats, Floats]:
+        """Return Z, which is to be turned, and the features shown as they are."""
+        Z = X if self.scaler is None else self.scaler.transform(X)
+        return np.asfortranarray(Z[:, self.turned]), np.asfortranarray(Z[:, self.kept])
 
 
 def checked(rule: Rule) -> Rule:

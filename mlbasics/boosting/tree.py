@@ -1,12 +1,15 @@
 """The regression tree: a step function fitted by least squares, one split at a time.
 
-Nodes are numbered in the order of their making. Node v asks whether `feature[v]` is
-above `threshold[v]`, and sends an object to `child[v]` if not, else to `child[v] + 1`.
-A leaf has an infinite threshold and is its own child.
+The values of feature j are cut into bins, and each bin k offers one candidate split:
+xⱼ ≤ t, where t is its upper edge. The bins of all features are numbered in one row.
+
+Nodes are numbered in the order of their making. Node v sends an object to `child[v]` if
+its `feature[v]` is at most `threshold[v]`, and else to `child[v] + 1`. A leaf has an
+infinite threshold and is its own child.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -16,11 +19,38 @@ from mlbasics.core.arrays import Bools, Floats, Ints
 from mlbasics.core.checks import as_numbers, check_features, check_targets
 from mlbasics.core.estimator import Regressor
 from mlbasics.core.parameters import check_count
-from mlbasics.fast.trees import bins, counting, histograms
+from mlbasics.fast.trees.bins import careful_bins
+from mlbasics.fast.trees.histograms import grow_on_bins
 
-LeftSums: TypeAlias = Callable[
-    [Ints, Ints, Ints], Iterable[tuple[Ints, Floats, Floats, Floats, Floats]]
-]
+Histograms: TypeAlias = Callable[[Ints, Ints], Iterable[tuple[Ints, NDArray[Any]]]]
+
+
+def add_up(H: NDArray[Any], k: Ints, r: NDArray[Any]) -> None:
+    r"""Add each object's target to its bin `k[i]` of the histogram `H`.
+
+    `r` (components, objects) and `H` (components, bins) have a row for each component.
+
+    $$ H_k = \sum_{i \in V} [\, k_i = k \,]\, r_i \tag{4.9d} $$
+
+    Source: not in the thesis.
+    """
+    for c in range(len(H)):
+        np.add.at(H[c], k, r[c])  # H[c, k[i]] += r[c, i] for every i
+
+
+def running_sums(H: NDArray[Any], ends: Ints) -> Floats:
+    r"""Sum each feature's bins from its first one, $k_0$, up to every bin $k$.
+
+    The last axis of `H` runs over the bins; those of feature j end before `ends[j]`.
+
+    $$ S_L(k) = H_{k_0} + \dots + H_k \tag{4.9e} $$
+
+    Source: not in the thesis.
+    """
+    S = H[..., : ends[0]].sum(axis=-1, keepdims=True)  # any feature's bins sum to S,
+    H = H.copy()
+    H[..., ends[:-1]] -= S  # so this takes the sum back to 0 where the next one begins
+    return H.cumsum(axis=-1).astype(float)
 
 
 def gain(S_left: Floats, m_left: Floats, S: Floats, m: Floats) -> Floats:
@@ -29,19 +59,18 @@ def gain(S_left: Floats, m_left: Floats, S: Floats, m: Floats) -> Floats:
     The node holds $m$ objects whose targets sum to $S$; $m_L$ of them, with the sum
     $S_L$, go left. The first axis of the sums runs over the targets' components.
 
-    $$ \Delta = \frac{\| S_L \|^2}{m_L} + \frac{\| S - S_L \|^2}{m - m_L}
-    - \frac{\| S \|^2}{m} \tag{4.9c} $$
-
-    The code takes the three terms over a common denominator, where nothing cancels:
-
     $$ \Delta = \frac{m}{m_L (m - m_L)}
-    \left\| S_L - \frac{m_L}{m}\, S \right\|^2 \tag{7.7} $$
+    \left\| S_L - \frac{m_L}{m}\, S \right\|^2 \tag{4.9c} $$
+
+    Given a row for each node and a column for each candidate, it rates them all:
+
+    $$ \Delta_{Vk} = \Delta\bigl(S_L(V, k),\, m_L(V, k),\, S_V,\, m_V\bigr) \tag{7.7} $$
 
     Source: not in the thesis.
     """
     excess = S_left - m_left * (S / m)  # beyond the left side's fair share of S
-    squares: Floats = np.einsum("c...,c...->...", excess, excess)  # ‖excess‖²
-    return squares * m / (m_left * (m - m_left))
+    squared_norm: Floats = (excess**2).sum(axis=0)
+    return squared_norm * m / (m_left * (m - m_left))
 
 
 def best_split(
@@ -52,95 +81,101 @@ def best_split(
     A split sends the objects with $x_j \le t$ to $V_L$ and the others to $V_R$. The
     last axis of the arguments runs over the candidates $(j, t)$.
 
-    $$ \sum_{i \in V_L} \| r_i - \bar{r}_{V_L} \|^2
-    + \sum_{i \in V_R} \| r_i - \bar{r}_{V_R} \|^2 \to \min_{j,\, t} \tag{4.9a} $$
+    $$ \begin{gathered} \sum_{i \in V_L} \| r_i - \bar{r}_{V_L} \|^2
+    + \sum_{i \in V_R} \| r_i - \bar{r}_{V_R} \|^2 \to \min_{j,\, t} \\
+    \text{that is, } \Delta \to \max_{j,\, t} \end{gathered} \tag{4.9a} $$
 
     Source: not in the thesis.
     """
     with np.errstate(divide="ignore", invalid="ignore"):  # a side may be empty
-        gains = gain(S_left, m_left, S, m)  # the error before, less the error after
-    gains[(m_left < min_leaf) | (m_left > m - min_leaf)] = -np.inf
+        gains = gain(S_left, m_left, S, m)
+    gains[(m_left < min_leaf) | (m_left > m - min_leaf)] = -np.inf  # a side is small
     return gains.argmax(axis=-1), gains.max(axis=-1)
-
-
-def descend(
-    X: NDArray[Any], node: Ints, feature: Ints, threshold: Floats, child: Ints
-) -> Ints:
-    """Move each object from its node to a child; `X` is best stored by columns."""
-    cell = (feature * len(X)).take(node)
-    cell += np.arange(len(X))  # where X[i, feature[node[i]]] lies in X.T
-    below = child.take(node)
-    below += X.T.take(cell) > threshold.take(node)
-    return below
 
 
 def grow(
     X: NDArray[Any],
     r: Floats,
     node: Ints,
-    candidates: tuple[Ints, NDArray[Any]],
-    left_sums: LeftSums,
+    j: Ints,
+    t: NDArray[Any],
+    histograms: Histograms,
     max_depth: int,
     min_leaf: int,
-) -> tuple["Tree", Ints]:
-    """Give each node its best split, level after level.
+) -> tuple[tuple[Ints, Floats, Ints, int], Ints]:
+    r"""Split nodes level by level; return the tree's questions and each object's leaf.
 
-    Args:
-        X: The objects, of shape (ℓ, n).
-        r: Their targets, of shape (ℓ,) or (ℓ, outputs).
-        node: Each object's root: all 0, unless several trees grow at once.
-        candidates: The splits to try, as their features j and their thresholds t.
-        left_sums: `left_sums(node, level, parents)` yields the level's nodes V in
-            blocks. With them come `S_left` (outputs, nodes, candidates) and `m_left`:
-            the sum of r, and the count, over a node's objects with xⱼ ≤ t. `S` and `m`
-            are the same over all of the node.
-        max_depth: The most questions on the way to a leaf.
-        min_leaf: The fewest objects in a leaf.
+    Object i starts in the root `node[i]`. Candidate k asks whether `X[:, j[k]]` is at
+    most `t[k]`. `histograms(node, level)` yields the level's nodes V, some at a time,
+    with their H of shape (components + 1, nodes, bins); `H[-1]` counts the objects.
 
-    Returns:
-        The tree, whose leaves have no answers yet, and each object's leaf.
+    $$ \begin{aligned}
+    & \text{level} := \{\text{root}\} \\
+    & \text{repeat up to } D \text{ times:} \\
+    & \quad \text{for each } V \text{ in the level:} \\
+    & \qquad S_L, m_L := \text{running sums of } H \\
+    & \qquad k_V := \operatorname*{argmax}_k \Delta \\
+    & \quad \text{parents} := \text{those worth splitting} \\
+    & \quad \text{level} := \text{two children of each} \\
+    & \quad \text{move the objects down by } k_V
+    \end{aligned} \tag{4.9f} $$
+
+    Source: not in the thesis.
     """
-    j, t = candidates
-    level = np.arange(node.max() + 1)  # the nodes made last
-    size = min(2 * len(X), len(level) << (max_depth + 1))  # room for all nodes
-    feature, threshold = np.zeros(size, dtype=np.intp), np.full(size, np.inf)
-    child, best, parents = np.arange(size), np.zeros(size, dtype=np.intp), level[:0]
+    ends = np.flatnonzero(np.append(j[1:] != j[:-1], True)) + 1  # of each feature
+    room = 2 * len(X)  # no tree has more nodes; each is a leaf until it is split
+    feature, threshold = np.zeros(room, dtype=np.intp), np.full(room, np.inf)
+    child = np.arange(room)
 
-    depth = 0
+    level, depth = np.arange(node.max() + 1), 0
     while depth < max_depth:
-        gains = np.full(level[-1] + 1, -np.inf)
-        for V, S_left, m_left, S, m in left_sums(node, level, parents):
-            best[V], gains[V] = best_split(S_left, m_left, S, m, min_leaf)
-        split = gains > 0
-        if (gains == 0).any():  # on exclusive or, only the second split gains
-            split |= (gains == 0) & mixed(r, node, len(gains))
-        (parents,) = split.nonzero()
-        if not len(parents):
+        nodes = level[-1] + 1  # how many there are so far
+        k, gains = np.zeros(nodes, dtype=np.intp), np.full(nodes, -np.inf)
+        for V, H in histograms(node, level):
+            left = running_sums(H, ends)
+            S_left, m_left = left[:-1], left[-1]
+            S, m = S_left[..., -1:], m_left[..., -1:]  # up to the last bin: all of V
+            k[V], gains[V] = best_split(S_left, m_left, S, m, min_leaf)
+
+        (parents,) = worth_splitting(gains, r, node).nonzero()
+        if len(parents) == 0:
             break
-        # Each parent keeps its best question, and gets two new nodes as children.
-        level = np.arange(len(gains), len(gains) + 2 * len(parents))
-        feature[parents], threshold[parents] = j[best[parents]], t[best[parents]]
-        child[parents] = level[::2]
+        level, depth = np.arange(nodes, nodes + 2 * len(parents)), depth + 1
+        child[parents] = level[::2]  # the left children; each right one is the next
+        feature[parents], threshold[parents] = j[k[parents]], t[k[parents]]
         node = descend(X, node, feature, threshold, child)
-        depth += 1
 
-    made = slice(level[-1] + 1)
-    return Tree(feature[made], threshold[made], child[made], depth), node
+    made = np.arange(level[-1] + 1)
+    return (feature[made], threshold[made], child[made], depth), node
 
 
-def mixed(r: Floats, node: Ints, nodes: int) -> Bools:
-    """Mark the nodes whose targets are not all equal."""
-    member = np.zeros(nodes, dtype=np.intp)
-    member[node] = np.arange(len(r))
-    differs = (r != r[member[node]]).reshape(len(r), -1).any(axis=1)
-    return np.bincount(node[differs], minlength=nodes) > 0
+def worth_splitting(gains: Floats, r: Floats, node: Ints) -> Bools:
+    """Mark the nodes whose best split gains, or gains 0 while their targets differ."""
+    worth = gains > 0
+    if (gains == 0).any():
+        one_target = np.zeros((len(gains), *r.shape[1:]))
+        one_target[node] = r  # each node keeps the target of one of its objects
+        differing = node[np.nonzero(r != one_target[node])[0]]
+        worth[differing] = gains[differing] >= 0
+    return worth
+
+
+def descend(
+    X: NDArray[Any], node: Ints, feature: Ints, threshold: Floats, child: Ints
+) -> Ints:
+    """Move each object from its node to the left child, or to the right one."""
+    x = X[np.arange(len(X)), feature[node]]  # the feature that its node asks about
+    below: Ints = child[node] + (x > threshold[node])
+    return below
 
 
 def leaf_means(r: Floats, leaf: Ints, nodes: int) -> Floats:
     """Return each leaf's best answer: the mean of its targets."""
-    S = [np.bincount(leaf, column, nodes) for column in r.reshape(len(r), -1).T]
-    means: Floats = S / np.maximum(np.bincount(leaf, minlength=nodes), 1)
-    return means.T.reshape(nodes, *r.shape[1:])
+    components = r.reshape(len(r), -1).T  # one row, if the targets are numbers
+    S = np.array([np.bincount(leaf, r_c, minlength=nodes) for r_c in components])
+    m = np.bincount(leaf, minlength=nodes)  # 0 in an inner node
+    means: Floats = (S / np.maximum(m, 1)).T  # (nodes, components)
+    return means if r.ndim == 2 else means[:, 0]
 
 
 def split_counts(feature: Ints, threshold: Floats, n: int) -> Floats:
@@ -161,18 +196,15 @@ class Tree:
     threshold: Floats
     child: Ints
     depth: int
-    value: Floats = field(init=False)
+    value: Floats
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return the answer of each object's leaf."""
-        X = np.asfortranarray(check_features(X))
+        X = check_features(X)
         if X.shape[1] <= self.feature.max():
             raise ValueError(f"X lacks the feature {self.feature.max()}.")
-        return self.answers(X, np.zeros(len(X), dtype=np.intp), self.depth)
-
-    def answers(self, X: Floats, node: Ints, levels: int) -> Floats:
-        """Do the same without checks, from `node` down by this many levels."""
-        for _ in range(levels):
+        node = np.zeros(len(X), dtype=np.intp)
+        for _ in range(self.depth):
             node = descend(X, node, self.feature, self.threshold, self.child)
         return self.value.take(node, axis=0)
 
@@ -203,32 +235,6 @@ class Tree:
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         return {"text/plain": str(self)}
-
-
-@counting.unbuffered()
-def grow_on_bins(
-    binned: bins.Bins,
-    r: Floats,
-    max_depth: int,
-    min_leaf: int,
-    sample: Bools | None = None,
-) -> tuple["Tree", Ints]:
-    """Run `grow` on the numbers of the bins, and put their edges for its thresholds."""
-    runs, size = binned.edges.shape
-    root = np.arange(runs).repeat(len(r) // runs)
-    candidates = binned.feature, np.arange(size)
-    left_sums = histograms.Histograms(binned, r, min_leaf, sample)
-    tree, leaf = grow(
-        binned.codes.T, r, root, candidates, left_sums, max_depth, min_leaf
-    )
-    threshold, child = tree.threshold, tree.child
-    (inner,) = (threshold < np.inf).nonzero()
-    run = np.arange(len(child))  # a node's parent has a lower number, down to its root
-    run[child[inner]] = run[child[inner] + 1] = inner
-    while run.max() >= runs:
-        run = run[run]
-    threshold[inner] = binned.edges[run[inner], threshold[inner].astype(np.intp)]
-    return tree, leaf
 
 
 def check_limit(name: str, limit: object, count: int, least: int = 1) -> int:
@@ -273,11 +279,13 @@ class RegressionTree(Regressor):
         max_bins = check_limit("max_bins", self.max_bins, len(X), least=2)
         min_leaf = check_count("min_samples_leaf", self.min_samples_leaf)
 
-        binned = bins.careful_bins(X, r, max_bins, gain)
-        tree, leaf = grow_on_bins(binned, r, max_depth, min_leaf)
-        tree.value = leaf_means(r, leaf, len(tree.child))
-        self.tree_ = tree
-        self.split_counts_ = split_counts(tree.feature, tree.threshold, X.shape[1])
+        bins = careful_bins(X, r, max_bins, gain)  # the candidates
+        (feature, threshold, child, depth), leaf = grow_on_bins(
+            grow, add_up, bins, r, max_depth, min_leaf
+        )
+        value = leaf_means(r, leaf, len(child))
+        self.tree_: Tree = Tree(feature, threshold, child, depth, value)
+        self.split_counts_ = split_counts(feature, threshold, X.shape[1])
         self.feature_importances_ = shares(self.split_counts_)
         return self
 

@@ -21,6 +21,15 @@ from tests.boosting.samples import noisy_classes, wave
 # Each edit uses no name but its arguments and `np`, so it can run in any module.
 
 
+def add_up(H, k, r):
+    for c in range(len(H)):
+        np.add.at(H[c], k, r[c, ::-1])
+
+
+def running_sums(H, ends):
+    return np.concatenate([h.cumsum(-1) for h in np.split(H, ends[:-1], -1)], -1) ** 2
+
+
 def gain(S_left, m_left, S, m):
     return np.abs(S_left - m_left * (S / m)).sum(axis=0)
 
@@ -123,7 +132,7 @@ def split_counts(feature, threshold, n):
 
 
 TRAINING = {
-    tree: [gain, best_split, leaf_means],
+    tree: [running_sums, gain, best_split, leaf_means],
     gradient_boosting: [gradient, base_algorithm, line_search, boost, best_constant],
 }
 EVERYWHERE = [(module, new) for module, edits in TRAINING.items() for new in edits]
@@ -156,6 +165,7 @@ def scores(model, X, y):
     ("module", "new", "settings"),
     [(*pair, {}) for pair in EVERYWHERE]
     + [(*pair, {"rotation": "random"}) for pair in EVERYWHERE + TURNING]
+    + [(tree, add_up, {}), (tree, add_up, {"rotation": "random"})]
     + [(learners, draw_sample, {"subsample": 0.5})]
     + [(learners, newton_leaves, {"leaves": "newton"})],
 )
@@ -200,6 +210,7 @@ def restarts():
     ("module", "new", "result"),
     [
         *[(tree, new, lambda: answers(RegressionTree(2))) for new in TRAINING[tree]],
+        (tree, add_up, lambda: answers(RegressionTree(2))),
         (tree, split_counts, lambda: fitted(RegressionTree(2))[0].split_counts_),
         (tree, split_counts, lambda: fitted(Classifier(2))[0].split_counts_),
         (

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlbasics import GradientBoostingClassifier, GradientBoostingRegressor
-from mlbasics.boosting.gradient_boosting import argmin
+from mlbasics.boosting.gradient_boosting import argmin, next_probe, secant
 from tests.boosting.samples import noisy_classes, wave
 
 SLOPES = {  # each turns at 3
@@ -26,6 +26,17 @@ def find(slope, **settings):
     return argmin(counted, slope(0.0), **settings), len(probes)
 
 
+@pytest.mark.equation("4.7a", "4.7b")
+def test_the_next_probe_by_hand():
+    assert secant(1, -3, 2, -1) == 2.5
+    assert next_probe(2, 2.5, 2, np.inf, 0.01, trust=True) == 2.5
+    assert next_probe(2, 2.001, 2, np.inf, 0.01, trust=True) == pytest.approx(2.018)
+    assert next_probe(2, secant(1, -1, 2, -1), 2, np.inf, 0.01, trust=True) == 32
+    assert next_probe(2, 7, 2, 6, 0.01, trust=True) == 4
+    assert next_probe(2, 2.5, 2, 6, 0.01, trust=False) == 4
+
+
+@pytest.mark.equation("4.7c")
 @pytest.mark.parametrize(
     ("name", "most"), [("straight", 2), ("curved", 26), ("kinked", 70)]
 )

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.tree import DecisionTreeRegressor
 
 from mlbasics import RegressionTree
-from mlbasics.boosting.tree import best_split, gain, grow
+from mlbasics.boosting.tree import add_up, best_split, gain, grow, running_sums
 from mlbasics.core.errors import NotFittedError
 from mlbasics.fast.trees import histograms
 from tests.boosting.loops import loop_tree, squared_error
@@ -146,17 +146,26 @@ def test_the_gain_is_the_fall_in_squared_error():
         assert falls[best] == max(falls[least - 1 : 9 - least])
 
 
+@pytest.mark.equation("4.9d", "4.9e")
+def test_a_histogram_and_its_running_sums_by_hand():
+    H, r = np.zeros((2, 5)), np.array([[1.0, 2, 4], [1, 1, 1]])
+    for k in [1, 0, 1], [4, 4, 2]:  # the first feature has two bins, the second three
+        add_up(H, np.array(k), r)
+    assert H.tolist() == [[2, 5, 4, 0, 3], [1, 2, 1, 0, 2]]
+    assert running_sums(H, [2, 5]).tolist() == [[2, 7, 4, 4, 7], [1, 3, 1, 1, 3]]
+
+
+@pytest.mark.equation("4.9f")
 def test_a_tree_grows_on_sums_taken_by_brute_force():
     rng = np.random.default_rng(0)
     X, r = rng.normal(size=(40, 3)), rng.normal(size=40)
-    j, t = np.arange(3).repeat(40), X.T.ravel()
+    j, t = np.arange(3).repeat(40), np.sort(X.T).ravel()
 
-    def left_sums(node, level, parents):
-        inside, left = 1.0 * (node == level[:, None]), X[:, j] <= t
-        S, m = inside @ r[:, None], inside.sum(axis=1, keepdims=True)
-        yield level, (inside * r @ left)[None], inside @ left, S[None], m
+    def histograms(node, level):
+        inside, in_bin = 1.0 * (node == level[:, None]), X[:, j] == t
+        yield level, np.array([inside * r @ in_bin, inside @ in_bin])
 
-    _, leaf = grow(X, r, np.zeros(40, dtype=int), (j, t), left_sums, 3, 2)
+    _, leaf = grow(X, r, np.zeros(40, dtype=int), j, t, histograms, 3, 2)
     assert_allclose([r[leaf == v].mean() for v in leaf], loop_tree(X, r, 3, 2))
 
 

@@ -3,11 +3,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mlbasics import RegressionTree
-from mlbasics.boosting.learners import Forest
-from mlbasics.boosting.tree import gain, grow_on_bins, leaf_means
+from mlbasics.boosting.tree import Tree, add_up, gain, grow, leaf_means
 from mlbasics.fast.trees.bins import careful_bins, quick_bins, squash, stretches
 from mlbasics.fast.trees.counting import pack
-from mlbasics.fast.trees.histograms import Histograms
+from mlbasics.fast.trees.forest import Forest, walk
+from mlbasics.fast.trees.histograms import Histograms, grow_on_bins
 from tests.boosting.loops import loop_tree
 
 
@@ -58,14 +58,14 @@ def test_every_layout_gives_the_literal_sums(layout, values, density, beside):
     assert used == [layout] * bool(layout)
     if beside:
         bins = quick_bins(rng.normal(size=(1500, 2)), 16, 0, beside=bins)
-    left = np.arange(len(bins.feature)) >= bins.codes[bins.feature].T
-    centred, sums = r - r.mean(axis=0), Histograms(bins, r, 1, sample)
+    in_bin = np.arange(len(bins.feature)) == bins.codes[bins.feature].T
+    centred, sums = r - r.mean(axis=0), Histograms(add_up, bins, r, 1, sample)
     for node, level in (np.zeros(1500, int), [0]), (1 + (r[:, 0] > 0.5), [1, 2]):
-        ((V, S_left, m_left, _, _),) = sums(node, np.array(level), np.array([0]))
+        ((V, H),) = sums(node, np.array(level))
         inside = 1.0 * (node == V[:, None]) * sample
-        assert_array_equal(m_left, inside @ left)
-        S = inside * centred.T[:, None] @ left
-        assert_allclose(S_left / np.abs(S_left).max(), S / np.abs(S).max(), atol=1e-9)
+        assert_array_equal(H[-1], inside @ in_bin)
+        S = inside * centred.T[:, None] @ in_bin
+        assert_allclose(H[:-1] / np.abs(H[:-1]).max(), S / np.abs(S).max(), atol=1e-9)
 
 
 @pytest.mark.equation("7.6")
@@ -120,11 +120,13 @@ def test_several_roots_grow_as_each_would_on_its_own_sample(depth):
         rng.random(180) < 0.7,
     )
     root = np.arange(180) // 60
-    trees, leaf = grow_on_bins(quick_bins(X, 64, 0, runs=3), r, depth, 1, sample)
-    trees.value = leaf_means(r[sample], leaf[sample], len(trees.child))
+    questions, leaf = grow_on_bins(
+        grow, add_up, quick_bins(X, 64, 0, runs=3), r, depth, 1, sample
+    )
+    trees = Tree(*questions, leaf_means(r[sample], leaf[sample], len(questions[0])))
     for rows in (root == np.arange(3)[:, None]) & sample:
         assert_allclose(trees.value[leaf[rows]], loop_tree(X[rows], r[rows], depth))
-    assert_array_equal(trees.answers(X, root, trees.depth), trees.value[leaf])
+    assert_array_equal(walk(trees, X, root, trees.depth), trees.value[leaf])
 
 
 @pytest.mark.parametrize("queries", [1, 301])
@@ -136,9 +138,8 @@ def test_joined_trees_answer_as_they_did_apart(queries):
         for depth in (1, 14, 2, 3, 5, 6, 7, 8, 11, 1)
     ]
     for some in trees, trees[:1], trees[3:6]:
-        forest, picks = Forest([tree.tree_ for tree in some]), np.eye(len(some))
-        for pick, tree in zip(picks, some, strict=True):
-            assert_array_equal(forest.vote(U, pick), tree.predict(U))
+        answers = np.hstack(list(Forest([tree.tree_ for tree in some]).answers(U)))
+        assert_array_equal(answers, [tree.predict(U) for tree in some])
 
 
 @pytest.mark.equation("7.6")

@@ -62,7 +62,7 @@ def stretches(counts: Ints, B: int) -> Ints:
     c = np.min(others / np.arange(B, 0, -1))
     below = np.cumsum(counts if c >= commonest[0] else np.minimum(counts, c))[:-1]
     q = np.sin(np.pi / 2 * np.arange(B + 1) / B) ** 2
-    firsts = below.searchsorted(q * B * c - 1e-6)  # a tie is not left to rounding
+    firsts: Ints = below.searchsorted(q * B * c - 1e-6)  # no tie is left to rounding
     return firsts[1:] - firsts[:-1]
 
 
@@ -97,7 +97,7 @@ def careful_bins(
                 _between(m_left, len(x))
             )
         of_feature += total
-        edges += [midpoints(ranked[m_left - 1], ranked[m_left]), [np.inf]]
+        edges += [midpoints(ranked[m_left - 1], ranked[m_left]), np.array([np.inf])]
         total += len(m_left) + 1
 
     all_edges, codes = np.concatenate(edges), np.tile(codes, runs)
@@ -109,7 +109,7 @@ def careful_bins(
 
 def _between(cuts: Ints, count: int) -> Ints:
     """Return the sizes of the parts into which `cuts` divide `count` things."""
-    ends = np.concatenate([[0], cuts, [count]])
+    ends: Ints = np.concatenate([[0], cuts, [count]])
     return ends[1:] - ends[:-1]
 
 

@@ -1,6 +1,6 @@
 """Fill histograms with as few additions as can be."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,6 +13,9 @@ Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
 
 Packed: TypeAlias = NDArray[np.int64]
 """Whole numbers that each hold a sum of targets and, in the low bits, a count."""
+
+AddUp: TypeAlias = Callable[[Packed, Ints, Packed], None]
+"""`add_up(H, k, r)` adds each column of r to the column k of H."""
 
 BLOCK = 1 << 15
 """Work on about this many numbers at a time: they stay in the processor's cache."""
@@ -131,10 +134,13 @@ def _sparse(codes: Codes, most: int) -> Layout | None:
     return Layout(np.ascontiguousarray(strips.T), owners, skipped)
 
 
-def add_up(table: Packed, layout: Layout, packed: Packed, slot: Ints) -> None:
+def fill(
+    add_up: AddUp, table: Packed, layout: Layout, packed: Packed, slot: Ints
+) -> None:
     """Add each object's targets to its bins, in the row of `table` that `slot` names.
 
     Args:
+        add_up: Does the additions.
         table: The histograms, of shape (outputs, nodes, bins).
         layout: The objects' cells.
         packed: The targets, of shape (outputs, objects).
@@ -159,8 +165,7 @@ def add_up(table: Packed, layout: Layout, packed: Packed, slot: Ints) -> None:
         places = (block if everyone else block.take(chosen, axis=1)).astype(np.intp)
         if offset is not None:
             places += offset
-        for output in range(len(flat)):
-            np.add.at(flat[output], places.ravel(), values[output, : places.size])
+        add_up(flat, places.ravel(), values[:, : places.size])
     if joint is not None:
         members, firsts = joint
         table[..., : len(firsts)] = np.add.reduceat(sums.take(members, 2), firsts, 2)

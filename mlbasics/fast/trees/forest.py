@@ -4,6 +4,9 @@ Trees grown on the same bins ask the same questions again and again. Here each d
 question is asked once, and a set of objects is a row of bits.
 """
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
 import numpy as np
 
 from mlbasics.core.arrays import Floats, Ints
@@ -13,21 +16,32 @@ MOST_LEVELS = 6
 """Each level doubles the work, so deeper ones are better walked object by object."""
 
 
-class TopLevels:
-    """The first `depth` levels of some trees, filled up to complete ones.
+def walk(tree: Any, X: Floats, node: Ints, levels: int) -> Floats:
+    """Return the answers `levels` below `node`; `X` is best stored by columns."""
+    column, row = tree.feature * len(X), np.arange(len(X))
+    for _ in range(levels):
+        cell = column.take(node)
+        cell += row  # where X[i, feature[node[i]]] lies in X.T
+        right = X.T.take(cell) > tree.threshold.take(node)
+        node = tree.child.take(node)
+        node += right
+    answers: Floats = tree.value.take(node, axis=0)
+    return answers
 
-    Args:
-        roots: Each tree's first node.
-        feature: The feature that each node asks about.
-        threshold: Each node's threshold; infinite for a leaf.
-        child: Each node's left child, which the right one follows; a leaf's own number.
-        depth: The depth of the deepest tree.
-    """
 
-    def __init__(
-        self, roots: Ints, feature: Ints, threshold: Floats, child: Ints, depth: int
-    ) -> None:
-        self.depth = min(depth, MOST_LEVELS)
+class Forest:
+    """Some trees in one set of arrays, their top levels filled up to complete ones."""
+
+    def __init__(self, trees: Sequence[Any]) -> None:
+        roots = np.cumsum([0] + [len(t.child) for t in trees[:-1]], dtype=np.intp)
+        feature = np.concatenate([t.feature for t in trees])
+        threshold = np.concatenate([t.threshold for t in trees])
+        child = np.hstack([t.child + v for t, v in zip(trees, roots, strict=True)])
+        self.feature, self.threshold, self.child = feature, threshold, child
+        self.roots, self.value = roots, np.concatenate([t.value for t in trees])
+        self.deepest = max(t.depth for t in trees)
+
+        self.depth = min(self.deepest, MOST_LEVELS)
         levels = [roots[None]]  # each of shape (width, trees)
         for _ in range(self.depth):
             left = child[levels[-1]]
@@ -38,13 +52,24 @@ class TopLevels:
         values, rank = np.unique(threshold[nodes], return_inverse=True)
         keys = feature[nodes] * np.int64(len(values)) + rank.reshape(nodes.shape)
         distinct, asked = np.unique(keys, return_inverse=True)
-        self.asked = asked.reshape(nodes.shape)
+        self.asked: Ints = asked.reshape(nodes.shape)
         self.features, firsts = np.unique(distinct // len(values), return_index=True)
         self.thresholds = np.split(values[distinct % len(values), None], firsts[1:])
 
+    def answers(self, X: Floats) -> Iterator[Floats]:
+        """Yield the trees' answers on one block of rows after another, trees first."""
+        step = max(64, 1024 // max(1, self.value[0].size // 4))
+        for first in range(0, len(X), step):
+            block = np.asfortranarray(X[first : first + step])
+            if len(block) < 64:
+                node, done = self.roots[:, None].repeat(len(block), axis=1), 0
+            else:
+                node, done = self._below_top(block), self.depth
+            yield walk(self, block, node, self.deepest - done)
+
     @unbuffered()
-    def nodes(self, X: Floats) -> Ints:
-        """Return each object's node below these levels, of shape (trees, m)."""
+    def _below_top(self, X: Floats) -> Ints:
+        """Return each object's node below the top levels, of shape (trees, m)."""
         above = np.concatenate(
             [
                 np.packbits(X[:, j] > thresholds, axis=1)

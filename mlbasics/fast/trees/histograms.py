@@ -1,25 +1,63 @@
 """Add up the targets bin by bin, for all the nodes on one level of a tree at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 
 from mlbasics.core.arrays import Bools, Floats, Ints
 from mlbasics.fast.trees.bins import Bins
-from mlbasics.fast.trees.counting import BLOCK, Packed, add_up, count_bits, pack
+from mlbasics.fast.trees.counting import (
+    BLOCK,
+    AddUp,
+    Packed,
+    count_bits,
+    fill,
+    pack,
+    unbuffered,
+)
+
+Grown: TypeAlias = tuple[tuple[Ints, Floats, Ints, int], Ints]
+"""A tree's `feature`, `threshold`, `child` and depth, and each object's leaf."""
 
 MOST_SUMS = 1 << 21
 """A level with more sums than this is built in parts, and not kept for the next."""
 
 
-class Histograms:
-    """The function `left_sums` that `mlbasics.boosting.tree.grow` asks for.
+@unbuffered()
+def grow_on_bins(
+    grow: Callable[..., Grown],
+    add_up: AddUp,
+    bins: Bins,
+    r: Floats,
+    max_depth: int,
+    min_leaf: int,
+    sample: Bools | None = None,
+) -> Grown:
+    """Run `grow` on the bins' numbers, a root for each run; then put in their edges."""
+    runs, size = bins.edges.shape
+    root = np.arange(runs).repeat(len(r) // runs)
+    sums = Histograms(add_up, bins, r, min_leaf, sample)
+    (feature, threshold, child, depth), leaf = grow(
+        bins.codes.T, r, root, bins.feature, np.arange(size), sums, max_depth, min_leaf
+    )
+    (inner,) = (threshold < np.inf).nonzero()
+    run = np.arange(len(child))  # a node's parent has a lower number, down to its root
+    run[child[inner]] = run[child[inner] + 1] = inner
+    while run.max() >= runs:
+        run = run[run]
+    threshold[inner] = bins.edges[run[inner], threshold[inner].astype(np.intp)]
+    return (feature, threshold, child, depth), leaf
 
-    Its candidates are the bins: an object goes left if its code is at most that number.
+
+class Histograms:
+    """The function `histograms` that `mlbasics.boosting.tree.grow` asks for.
+
     The sums are of the targets in a unit and from an origin of their own, which changes
     no choice of split.
 
     Args:
+        add_up: Does the additions.
         bins: The binned features.
         r: The targets, of shape (runs · ℓ,) or (runs · ℓ, outputs).
         min_leaf: Nodes with fewer than twice this many objects are left out.
@@ -27,8 +65,9 @@ class Histograms:
     """
 
     def __init__(
-        self, bins: Bins, r: Floats, min_leaf: int, sample: Bools | None = None
+        self, add_up: AddUp, bins: Bins, r: Floats, min_leaf: int, sample: Bools | None
     ) -> None:
+        self.add_up = add_up
         self.bins, self.least, self.sample = bins, 2 * min_leaf, sample
         runs, self.size = bins.edges.shape
         self.bits = count_bits(len(r) // runs)
@@ -39,23 +78,19 @@ class Histograms:
         self.most = max(1, MOST_SUMS // (len(self.packed) * widest))
         self.last: tuple[Ints, Packed] | None = None  # the level above, if it is kept
 
-    def __call__(
-        self, node: Ints, level: Ints, parents: Ints
-    ) -> Iterator[tuple[Ints, Floats, Floats, Floats, Floats]]:
-        """Yield blocks (nodes, S_left, m_left, S, m) of the nodes large enough."""
+    def __call__(self, node: Ints, level: Ints) -> Iterator[tuple[Ints, Packed]]:
+        """Yield the nodes large enough in blocks, with their sums and counts by bin."""
         step = max(1, BLOCK // (len(self.packed) * self.size))
-        for nodes, table in self._tables(node, level, parents):
+        for nodes, table in self._tables(node, level):
             for first in range(0, len(nodes), step):
-                left = table[:, first : first + step]
-                S_left = (left >> self.bits).astype(float)
-                m_left = (left[0] & ((1 << self.bits) - 1)).astype(float)
-                totals = S_left[..., -1:], m_left[:, -1:]
-                yield nodes[first : first + step], S_left, m_left, *totals
+                block = table[:, first : first + step]
+                H = np.empty((len(block) + 1, *block.shape[1:]), np.int64)
+                np.right_shift(block, self.bits, out=H[:-1])
+                np.bitwise_and(block[0], (1 << self.bits) - 1, out=H[-1])
+                yield nodes[first : first + step], H
 
-    def _tables(
-        self, node: Ints, level: Ints, parents: Ints
-    ) -> Iterator[tuple[Ints, Packed]]:
-        """Yield some nodes and their running sums, of shape (outputs, nodes, bins)."""
+    def _tables(self, node: Ints, level: Ints) -> Iterator[tuple[Ints, Packed]]:
+        """Yield some nodes and their packed sums, of shape (outputs, nodes, bins)."""
         m, most = np.bincount(node, minlength=level[-1] + 1), self.most
         if self.last is None or len(level) > most:
             self.last, nodes = None, level[m[level] >= self.least]
@@ -77,29 +112,23 @@ class Histograms:
         small = small[pairs]
         table = np.zeros((len(self.packed), 2 * k, self.size), np.int64)
         self._count(table[:, k:], node, small, len(m))
-        row = np.empty(len(m), np.intp)
-        row[self.last[0]] = np.arange(len(self.last[0]))
-        above = self.last[1].take(row[parents[pairs]], axis=1)
+        (rows,) = (m[self.last[0]] == 0).nonzero()  # the parents: their objects left
+        rows = rows[self.last[0][rows].argsort()]
+        above = self.last[1].take(rows[pairs], axis=1)
         np.subtract(above, table[:, k:], out=table[:, :k])
         nodes = np.concatenate([large[pairs], small[m[small] >= self.least]])
         self.last = nodes, table
         yield nodes, table[:, : len(nodes)]
 
     def _count(self, table: Packed, node: Ints, wanted: Ints, nodes: int) -> None:
-        """Fill `table` with the running sums of the `wanted` nodes, out of `nodes`."""
+        """Fill `table` with the sums of the `wanted` nodes, out of `nodes`."""
         slot = np.full(nodes, -1)
         slot[wanted] = np.arange(len(wanted))
         slot = slot.take(node)
         if self.sample is not None:
             slot[~self.sample] = -1
         for layout in self.bins.layouts:
-            add_up(table, layout, self.packed, slot)
-
-        starts, skipped = self.bins.starts, self.bins.layouts[0].skipped
-        counted = np.add.reduceat(table, starts[: 2 if skipped is None else None], 2)
-        totals = counted[..., :1]
-        if skipped is not None:
-            table[..., skipped] += totals - counted[..., : len(skipped)]
-        # Every feature's bins add up to the total, so this restarts the running sum.
-        table[..., starts[1:]] -= totals
-        table.cumsum(axis=2, out=table)
+            fill(self.add_up, table, layout, self.packed, slot)
+        if (skipped := self.bins.layouts[0].skipped) is not None:
+            counted = np.add.reduceat(table, self.bins.starts, 2)
+            table[..., skipped] += counted[..., :1] - counted[..., : len(skipped)]
