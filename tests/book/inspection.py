@@ -28,9 +28,11 @@ BROKEN_IMAGES = """() => [...document.images]
     .filter(image => !image.naturalWidth || !image.alt).map(image => image.src)"""
 # Code and tables may scroll on a screen, with a shadow as the cue, if a table's row
 # names leave room for the rest. Nothing else may, and on paper nothing at all.
-CLIPPED = """(paper) => [...document.querySelectorAll("article *")].flatMap(box => {
+CLIPPED = """(paper) => [...document.querySelectorAll(
+    "article :not(code *, math, math *, .editor, .editor *)"
+)].flatMap(box => {
     const excess = box.scrollWidth - box.clientWidth;
-    if (excess < 2 || box.clientWidth < 2 || box.closest("math, .editor")) return [];
+    if (excess < 2 || box.clientWidth < 2) return [];
     const style = getComputedStyle(box), name = box.querySelector("tr > :first-child");
     if (style.overflowX === "visible") return [];
     const inCard = box.closest(".equation") && innerWidth > 1000;
