@@ -83,7 +83,7 @@ def learn_charges(
     `potential(i, charge)` is the term of $x_i$ in (2.10) at each of them. Each of the
     `epochs` lists the objects in the order of their presentation.
 
-    Source: thesis §2.4.
+    Source: thesis §2.4, which leaves ties open.
     """
     charges, errors = [0.0] * len(y), []
     for order in epochs:

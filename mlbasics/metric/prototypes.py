@@ -93,7 +93,8 @@ def select_prototypes(
     & \textbf{repeat} \\
     & \quad E := \{ x \in X' \setminus \Omega : M(x;\, \Omega) \le 0 \} \\
     & \quad \textbf{if } |E| \le \ell_0 \textbf{ then stop} \\
-    & \quad \text{add } \operatorname*{argmin}_{x \in E} M(x;\, \Omega)
+    & \quad x^* := \operatorname*{argmin}_{x \in E} M(x;\, \Omega) \\
+    & \quad \Omega := \Omega \cup \{ x^* \}
     \end{aligned} \tag{2.14} $$
 
     `M` holds the margins $M_i$ with each object left out. `margins_against(omega)`

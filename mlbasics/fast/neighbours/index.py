@@ -97,7 +97,7 @@ class Index:
 
         Equal objects stay together, so that they are searched once.
         """
-        size = min(2**21 // (values * self.classes) + 1, 1024 if fine else 8192)
+        size = min(2**20 // (values * self.classes) + 1, 1024 if fine else 8192)
         return np.array_split(self.repeats.rows, math.ceil(len(self) / size))
 
     def like(self, X: Floats, y: Ints) -> "Index":
