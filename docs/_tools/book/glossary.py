@@ -61,7 +61,7 @@ def search_entries(
         {
             "location": f"{address(page)}#eq-{number}",
             "title": f"Equation ({number})",
-            "text": summaries.get(number, ""),
+            "text": f"<p>{summaries.get(number, '')}</p>",
             "tags": [number],
         }
         for number, (page, _) in placements.items()
