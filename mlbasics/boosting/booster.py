@@ -32,6 +32,7 @@ from mlbasics.core.parameters import (
     has_methods,
     resolve,
 )
+from mlbasics.fast.trees.bins import bin_counts
 from mlbasics.fast.trees.forest import Forest
 
 ROTATIONS: dict[str, Rule] = {"random": rotations.random_rule, "chosen": chosen_axes}
@@ -281,11 +282,7 @@ class Booster(Estimator):
             min_leaf = check_count("min_samples_leaf", self.min_samples_leaf)
         if self.projections is not None:
             check_count("projections", self.projections)
-        bins, quick_bins = (
-            min(256, max(64, 1024 // n, count // 512)),
-            48 if count > 64 else 64,
-        )
-        bins = min(bins, max(12, count // 8, 4096 // n))  # few objects, many features
+        bins, quick_bins = bin_counts(count, n)
         if self.max_bins != "auto":
             bins = quick_bins = check_limit("max_bins", self.max_bins, count, least=2)
         depth = check_limit("max_depth", self.max_depth, count)

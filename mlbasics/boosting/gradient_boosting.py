@@ -92,7 +92,7 @@ def secant(before: float, slope_before: float, alpha: float, slope: float) -> fl
     Source: not in the thesis.
     """
     if slope == slope_before:
-        return np.inf  # a level line never does
+        return np.inf  # a level line never crosses 0
     return alpha - (alpha - before) * (slope / (slope - slope_before))
 
 
@@ -101,14 +101,19 @@ def next_probe(
 ) -> float:
     r"""Go from `alpha`, which is `low` or `high`, to the secant's `z` if that is safe.
 
-    $$ \alpha := \begin{cases} z & \text{if it is safe} \\
-    16\, \alpha & \text{else, if } \text{high} = \infty \\
-    (\text{low} + \text{high}) / 2 & \text{otherwise} \end{cases} \tag{4.7b} $$
+    τ is the `tolerance`. The first case that applies is taken.
+
+    $$ \begin{gathered} s = \max(|z - \alpha|,\, 0.9\, \tau \alpha) \\
+    \alpha := \begin{cases} \alpha \pm s, \text{ towards } z & z \text{ is safe} \\
+    16\, \alpha & \text{high} = \infty \\
+    (\text{low} + \text{high}) / 2 & \text{otherwise} \end{cases} \end{gathered}
+    \tag{4.7b} $$
 
     Source: not in the thesis.
     """
-    if trust and low <= z <= high and alpha / 16 <= z <= 16 * alpha:
-        step = max(abs(z - alpha), 0.9 * tolerance * alpha)  # long enough to pass z
+    safe = trust and low <= z <= high and alpha / 16 <= z <= 16 * alpha
+    if safe:
+        step = max(abs(z - alpha), 0.9 * tolerance * alpha)  # a tiny one passes z
         return alpha + step if alpha == low else alpha - step
     if high == np.inf:
         return 16 * alpha
@@ -124,6 +129,8 @@ def argmin(
     guess: float = 1.0,
 ) -> float:
     r"""Return the α in [0, bound] at which a function stops falling, given its slope.
+
+    `slope` is φ′, `at_zero` is φ′(0), `bound` is A and `tolerance` is τ.
 
     $$ \begin{aligned}
     & \text{low} := 0, \quad \text{high} := \infty, \quad \alpha := \text{guess} \\
@@ -148,9 +155,9 @@ def argmin(
             low = alpha
         else:  # uphill, or so far off that the slope has overflowed
             high = alpha
-        if low == bound or abs(slope_here) <= FLAT * abs(at_zero):
+        if low == bound or abs(slope_here) <= FLAT * abs(at_zero):  # at A, or flat
             return alpha
-        if high < NO_STEP * guess:
+        if high < NO_STEP * guess:  # a kink at 0
             return 0.0
 
         z = secant(before, slope_before, alpha, slope_here)

@@ -122,17 +122,18 @@ def grow(
 
     Source: not in the thesis.
     """
-    ends = np.flatnonzero(np.append(j[1:] != j[:-1], True)) + 1  # of each feature
+    is_last = np.append(j[1:] != j[:-1], True)  # the last bin of its feature?
+    ends = np.flatnonzero(is_last) + 1
     room = 2 * len(X)  # no tree has more nodes; each is a leaf until it is split
     feature, threshold = np.zeros(room, dtype=np.intp), np.full(room, np.inf)
     child = np.arange(room)
 
-    level, depth = np.arange(node.max() + 1), 0
+    level, depth = np.arange(node.max() + 1), 0  # the root
     while depth < max_depth:
         nodes = level[-1] + 1  # how many there are so far
         k, gains = np.zeros(nodes, dtype=np.intp), np.full(nodes, -np.inf)
         for V, H in histograms(node, level):
-            left = running_sums(H, ends)
+            left = running_sums(H, ends)  # (components + 1, nodes of V, candidates)
             S_left, m_left = left[:-1], left[-1]
             S, m = S_left[..., -1:], m_left[..., -1:]  # up to the last bin: all of V
             k[V], gains[V] = best_split(S_left, m_left, S, m, min_leaf)
@@ -152,11 +153,12 @@ def grow(
 def worth_splitting(gains: Floats, r: Floats, node: Ints) -> Bools:
     """Mark the nodes whose best split gains, or gains 0 while their targets differ."""
     worth = gains > 0
-    if (gains == 0).any():
+    if (gains == 0).any():  # only then need we look at the targets
         one_target = np.zeros((len(gains), *r.shape[1:]))
         one_target[node] = r  # each node keeps the target of one of its objects
-        differing = node[np.nonzero(r != one_target[node])[0]]
-        worth[differing] = gains[differing] >= 0
+        differing = np.nonzero(r != one_target[node])[0]  # objects with another target
+        mixed = node[differing]
+        worth[mixed] = gains[mixed] >= 0
     return worth
 
 
@@ -280,6 +282,7 @@ class RegressionTree(Regressor):
         min_leaf = check_count("min_samples_leaf", self.min_samples_leaf)
 
         bins = careful_bins(X, r, max_bins, gain)  # the candidates
+        # This calls `grow`, with histograms that are filled by `add_up`.
         (feature, threshold, child, depth), leaf = grow_on_bins(
             grow, add_up, bins, r, max_depth, min_leaf
         )

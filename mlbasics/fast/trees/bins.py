@@ -44,6 +44,13 @@ class Bins(NamedTuple):
     layouts: list[Layout]
 
 
+def bin_counts(count: int, n: int) -> tuple[int, int]:
+    """Return how many careful bins, and how many quick ones, suit a table's shape."""
+    careful = min(256, max(64, 1024 // n, count // 512))
+    if_wide = max(12, count // 8, 4096 // n)  # few objects, many features
+    return min(careful, if_wide), 48 if count > 64 else 64
+
+
 def stretches(counts: Ints, B: int) -> Ints:
     r"""Count how many gaps between a feature's values fall in each of $B$ stretches.
 
