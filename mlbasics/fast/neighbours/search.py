@@ -55,11 +55,12 @@ class Search:
         """Return into how many parts to cut m queries, and whether threads pay."""
         count, n = self.points.shape
         if isinstance(method, Line | KDTree):
-            size, small = 4096, m < 4096
+            # With so few features its steps are too short to run beside one another.
+            size, small, pay = 4096, m < 4096, n > 3
         else:
             size, small = min(max(2**24 // count, 512), 8192), m * count < 2**21
-        wide = n > WIDE and isinstance(method, EuclideanFilter)  # BLAS has the cores
-        return 1 if small and m <= size else min(2 * -(-m // size // 2), m), not wide
+            pay = n <= WIDE or not isinstance(method, EuclideanFilter)  # or BLAS's do
+        return 1 if small and m <= size else min(2 * -(-m // size // 2), m), pay
 
     def pairs(
         self, method: Method, U: Floats, k: int, radius: float, flat: bool = False

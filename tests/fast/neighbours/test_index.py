@@ -55,7 +55,7 @@ def test_every_object_within_the_last_distance_is_counted(kind, n):
     ("model", "n"),
     [
         (KNNClassifier("loo", max_k=9), 12),
-        (KNNClassifier(metric=Minkowski(3)), 2),
+        (KNNClassifier(metric=Minkowski(3)), 4),
         (ParzenClassifier(), 12),
         (ParzenClassifier(1, "gaussian"), 12),
         (PotentialClassifier(1, tolerance=1), 6),
@@ -63,7 +63,7 @@ def test_every_object_within_the_last_distance_is_counted(kind, n):
     ids=repr,
 )
 def test_the_number_of_threads_changes_no_digit(model, n):
-    X, y, U = labelled(normal, n, size=1600, queries=9000 if n == 2 else 2500)
+    X, y, U = labelled(normal, n, size=1600, queries=5000 if n == 4 else 2500)
     one, many = (model.set_params(n_jobs=j).fit(X, y).gamma(U) for j in (1, 3))
     assert (one == many).all()
 
