@@ -92,7 +92,7 @@ def learn_charges(
             if new != charges[i]:
                 Gamma[:, y[i]] += potential(i, new) - potential(i, charges[i])
                 charges[i] = new
-        errors.append(sum(margin(Gamma[i], y[i]) <= 0 for i in range(len(y))))
+        errors.append(sum(M <= 0 for M in map(margin, Gamma, y)))
         if errors[-1] <= few:
             break
     return np.array(charges), errors

@@ -30,9 +30,9 @@ def kept_potentials(
     def computed(point: int, charge: float, h: float) -> Floats:
         rho = search.column(search.points[point], exact=h * shape.finite)
         rho = rho.take(index.repeats.inverse)
-        if len(near := np.flatnonzero(rho <= h * shape.reach)) == len(rho):
+        if rho.max() <= h * shape.reach:
             return term(rho, charge, h)
-        values = np.zeros(len(rho))
+        near, values = np.flatnonzero(rho <= h * shape.reach), np.zeros(len(rho))
         values[near] = term(rho.take(near), charge, h)
         return values
 
