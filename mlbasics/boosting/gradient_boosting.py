@@ -134,7 +134,7 @@ def argmin(
 
     $$ \begin{aligned}
     & \text{low} := 0, \quad \text{high} := \infty, \quad \alpha := \text{guess} \\
-    & \text{repeat:} \\
+    & \text{repeat, at most 100 times:} \\
     & \quad \text{if } \varphi'(\alpha) < 0 \text{ then low} := \alpha \\
     & \quad \text{else high} := \alpha \\
     & \quad z := \text{the secant's zero} \\

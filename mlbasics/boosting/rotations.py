@@ -92,15 +92,20 @@ def rotated_answers(
 class Features:
     """Which features of `X` are turned, which are kept, and in what units."""
 
-    def __init__(self, X: Floats, scale: bool, binary: bool, beside: bool) -> None:
+    def __init__(
+        self, X: Floats, scale: bool, rotate_binary: bool, beside: bool
+    ) -> None:
         self.scaler = Scaler.fit(X) if scale else None  # z = (x − mean) / deviation
         at_an_end = np.equal(X, X.min(axis=0)) | np.equal(X, X.max(axis=0))
         two_valued = at_an_end.all(axis=0)  # one cut says all about such a feature
-        self.turned = ~two_valued | bool(binary)
+        self.turned = ~two_valued | bool(rotate_binary)
         self.kept = ~self.turned | bool(beside)
 
     def parts(self, X: Floats) -> tuple[Floats, Floats]:
-        """Return Z, which is to be turned, and the features shown as they are."""
+        """Return Z, which is to be turned, and the kept features; both standardised.
+
+        The estimator's `fit` then learns from `np.hstack([rotate(Z, R), kept])`.
+        """
         Z = X if self.scaler is None else self.scaler.transform(X)
         return np.asfortranarray(Z[:, self.turned]), np.asfortranarray(Z[:, self.kept])
 

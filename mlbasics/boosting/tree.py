@@ -29,6 +29,7 @@ def add_up(H: NDArray[Any], k: Ints, r: NDArray[Any]) -> None:
     r"""Add each object's target to its bin `k[i]` of the histogram `H`.
 
     `r` (components, objects) and `H` (components, bins) have a row for each component.
+    It is called once for each feature, whose bins are numbered after the last one's.
 
     $$ H_k = \sum_{i \in V} [\, k_i = k \,]\, r_i \tag{4.9d} $$
 
@@ -105,9 +106,10 @@ def grow(
 ) -> tuple[tuple[Ints, Floats, Ints, int], Ints]:
     r"""Split nodes level by level; return the tree's questions and each object's leaf.
 
-    Object i starts in the root `node[i]`. Candidate k asks whether `X[:, j[k]]` is at
-    most `t[k]`. `histograms(node, level)` yields the level's nodes V, some at a time,
-    with their H of shape (components + 1, nodes, bins); `H[-1]` counts the objects.
+    Object i starts in the root `node[i]`: 0, unless several trees grow side by side.
+    Candidate k asks whether `X[:, j[k]]` is at most `t[k]`.
+    `histograms(node, level)` yields the level's nodes V, some at a time, with their H
+    of shape (components + 1, nodes, bins); `H[-1]` counts the objects.
 
     $$ \begin{aligned}
     & \text{level} := \{\text{root}\} \\
@@ -128,22 +130,22 @@ def grow(
     feature, threshold = np.zeros(room, dtype=np.intp), np.full(room, np.inf)
     child = np.arange(room)
 
-    level, depth = np.arange(node.max() + 1), 0  # the root
+    level, depth = np.arange(node.max() + 1), 0  # the root; one for each tree
     while depth < max_depth:
         nodes = level[-1] + 1  # how many there are so far
-        k, gains = np.zeros(nodes, dtype=np.intp), np.full(nodes, -np.inf)
+        best, gains = np.zeros(nodes, dtype=np.intp), np.full(nodes, -np.inf)
         for V, H in histograms(node, level):
             left = running_sums(H, ends)  # (components + 1, nodes of V, candidates)
             S_left, m_left = left[:-1], left[-1]
             S, m = S_left[..., -1:], m_left[..., -1:]  # up to the last bin: all of V
-            k[V], gains[V] = best_split(S_left, m_left, S, m, min_leaf)
+            best[V], gains[V] = best_split(S_left, m_left, S, m, min_leaf)
 
         (parents,) = worth_splitting(gains, r, node).nonzero()
         if len(parents) == 0:
             break
         level, depth = np.arange(nodes, nodes + 2 * len(parents)), depth + 1
         child[parents] = level[::2]  # the left children; each right one is the next
-        feature[parents], threshold[parents] = j[k[parents]], t[k[parents]]
+        feature[parents], threshold[parents] = j[best[parents]], t[best[parents]]
         node = descend(X, node, feature, threshold, child)
 
     made = np.arange(level[-1] + 1)

@@ -116,10 +116,11 @@ def descend(
     & \textbf{repeat} \\
     & \quad \text{draw the batches} \\
     & \quad w, Q := \operatorname{epoch}(w, Q) \\
-    & \textbf{until } Q \text{ or } w \text{ has settled}
+    & \quad w := \operatorname{review}(w) \\
+    & \textbf{until } \operatorname{stop}(Q, w)
     \end{aligned} \tag{3.10d} $$
 
-    Source: thesis §3.1.
+    Source: thesis §3.1, without the review.
     """
     Q = float(loss.value(linear_scores(X, w), y).mean())
     recent_Q: list[float] = []  # Q₀, …, Q_p: the mean of Q over each recent epoch
@@ -168,12 +169,13 @@ def both_settled(Q: Sequence[float], w: Sequence[Floats], tolerance: float) -> b
 def shake(w: Floats, radius: float, rng: Generator) -> Floats:
     r"""Move every weight at random, by up to $r$ times the largest of them.
 
-    $$ w_j := w_j + r \max_k |w_k| \cdot \operatorname{random}(-1, 1) \tag{3.13a} $$
+    $$ w_j := w_j + r\, s \cdot \operatorname{random}(-1, 1), \quad
+    s = \max_k |w_k| \text{, or 1 if } w = 0 \tag{3.13a} $$
 
     Source: thesis §3.1 gives the rule in words.
     """
-    size = np.abs(w).max() or 1.0  # or w = 0 could never be shaken
-    return w + radius * size * rng.uniform(-1, 1, w.shape)
+    s = np.abs(w).max() or 1.0
+    return w + radius * s * rng.uniform(-1, 1, w.shape)
 
 
 def descend_with_shakes(

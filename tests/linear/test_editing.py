@@ -37,7 +37,7 @@ EDITS = [
     (sgd.risk_settled, "return", "return False and", {}),
     (schedules.at_rest, "<= 5 *", "<= 5000 *", {}),
     (sgd.weights_settled, "<= tolerance", "<= 1", {"stop": "weights"}),
-    (sgd.shake, "radius * size", "0", {"shakes": 3, "max_epochs": 1}),
+    (sgd.shake, "radius * s", "0", {"shakes": 3, "max_epochs": 1}),
     (sgd.descend_with_shakes, "best = minimise(w)", "best = minimise(w) / 2", {}),
     (presentation.at_random, "rng.permutation", "np.arange", {}),
     (presentation.zeros, "np.zeros", "np.ones", {}),
