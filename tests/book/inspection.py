@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 ROOT = Path(__file__).parents[2]
 SITE = Path(os.environ.get("BOOK_SITE", ROOT / "site"))
 DESKTOP, PHONE = 1280, 390
-VIEWS = [(DESKTOP, "screen"), (683, "screen"), (PHONE, "screen"), (700, "print")]
+VIEWS = [(DESKTOP, "screen"), (683, "screen"), (PHONE, "screen"), (605, "print")]
 
 RAW_MARKUP = re.compile(
     r"\$|\\[a-zA-Z]{2,}|///|\{\{|\[@|```|\]\[|^@[a-z]+", re.MULTILINE
