@@ -2,6 +2,7 @@
 
 const [HALF_WIDTH, HALF_HEIGHT] = [2, 1.5];
 const MOST_POINTS = 400;
+const TRIANGLE = [[0, -1.35], [1.17, 0.68], [-1.17, 0.68]];
 // The colours and the shapes of the book's figures.
 export const CLASSES = [
   { name: "Blue circles", sign: "●", rgb: [0, 114, 178] },
@@ -83,7 +84,7 @@ export class Plane {
       const [label, r] = [this.points[row][2], radius(row)];
       pen.beginPath();
       if (label === 0) pen.arc(x, y, r, 0, 7);
-      if (label === 1) for (const a of [0, 2.094, 4.189]) pen.lineTo(x + 1.35 * r * Math.sin(a), y - 1.35 * r * Math.cos(a));
+      if (label === 1) for (const [right, down] of TRIANGLE) pen.lineTo(x + right * r, y + down * r);
       if (label === 2) pen.rect(x - 0.9 * r, y - 0.9 * r, 1.8 * r, 1.8 * r);
       pen.closePath();
       pen.fillStyle = `rgb(${CLASSES[label].rgb})`;
