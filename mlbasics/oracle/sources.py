@@ -11,6 +11,8 @@ from pathlib import Path
 
 CELL = "# In cell "
 """Starts the comment that stands before each cell in a notebook's text."""
+RESTART = rf"(def|class|import|from) |@|\w+ *= |{CELL}"
+"""Starts a line at which reading can go on after a syntax error."""
 PYTHON_MAGICS = ("%%time", "%%capture", "%%prun", "%%writefile", "%%file")
 """The cell magics whose body is Python."""
 
@@ -30,6 +32,14 @@ def files(folder: Path) -> list[Path]:
     return found + [file for p in below if not p.is_symlink() for file in files(p)]
 
 
+def lateness(file: Path) -> tuple[int, int, str]:
+    """Order a student's versions of one work: by their names, then by their times."""
+    name = file.stem.lower()
+    last = bool(re.search("final|solution|answer|submi", name))
+    early = bool(re.search("draft|old|backup|copy|hand-?out|template|starter", name))
+    return last - early, int(file.stat().st_mtime // 60), name
+
+
 def read(path: Path) -> str:
     """Return a script's text, or a notebook's code cells without their magics."""
     data = path.read_bytes()
@@ -37,21 +47,27 @@ def read(path: Path) -> str:
         return _notebook(data)
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return path.read_text("utf-16")
-    with tokenize.open(path) as file:
-        return file.read()
+    try:
+        with tokenize.open(path) as file:
+            text = file.read()
+    except (SyntaxError, UnicodeDecodeError):  # a comment in some old code page
+        text = path.read_text("utf-8", "replace")
+    return _python(text)  # Colab's export keeps the magics
 
 
 def _notebook(data: bytes) -> str:
     try:
         cells = [c for c in json.loads(data)["cells"] if c["cell_type"] == "code"]
-        texts = ["".join(cell["source"]) for cell in cells]
+        texts = [re.sub(r"\r\n?", "\n", "".join(cell["source"])) for cell in cells]
     except (ValueError, LookupError, TypeError):
         raise ValueError("the file is not a Jupyter notebook of format 4") from None
-    return "".join(f"{CELL}{i}\n{_python(text)}\n" for i, text in enumerate(texts, 1))
+    return "".join(
+        f"{CELL}{i}\n{_python(textwrap.dedent(text))}\n"
+        for i, text in enumerate(texts, 1)
+    )
 
 
 def _python(cell: str) -> str:
-    cell = textwrap.dedent(re.sub(r"\r\n?", "\n", cell))
     with contextlib.suppress(SyntaxError):
         ast.parse(cell)
         return cell
@@ -65,24 +81,20 @@ def _python(cell: str) -> str:
 def parse(text: str, file: str) -> tuple[list[ast.stmt], SyntaxError | None]:
     """Return the statements and the first syntax error.
 
-    An error costs the statements after it, to the end of the file or of the cell.
+    An error costs the statement that it is in, and any up to the next definition.
     """
-    statements, errors, line = [], [], 0
-    for part in re.split(f"(?m)^(?={CELL})", text):
-        lines = ["\n"] * line + part.split("\n")
-        lines[line:] = [each + "\n" for each in lines[line:]]
-        line += part.count("\n")
-        while True:
-            try:
-                statements += ast.parse("".join(lines), file).body
-                break
-            except SyntaxError as error:
-                above = lines[: error.lineno or 0]
-                error.text = "".join(above[-1:])
-                errors.append(error)
-                starts = [i for i, s in enumerate(above) if re.match(r"[^\s#]", s)]
-                lines = lines[: max(starts, default=0)]
-    return statements, next(iter(errors), None)
+    lines, first = text.split("\n"), None
+    while True:
+        try:
+            return ast.parse("\n".join(lines), file).body, first
+        except SyntaxError as error:
+            first, at = first or error, error.lineno or len(lines)
+        starts = [i for i, line in enumerate(lines) if re.match(RESTART, line)]
+        start = max((i for i in starts if i < at), default=0)
+        end = min((i for i in starts if i >= at), default=len(lines))
+        if not any(lines[start:end]):
+            start, end = 0, len(lines)
+        lines[start:end] = [""] * (end - start)
 
 
 def place(lines: list[str], number: int) -> str:

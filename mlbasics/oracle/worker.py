@@ -111,7 +111,11 @@ def is_library(file: str) -> bool:
     """Tell the files of Python, its packages and the oracle from the user's."""
     libraries = Path(os.__file__).parent, Path(np.__file__).parents[1]
     folders = *libraries, Path(__file__).parent
-    return file.startswith("<frozen") or file.endswith(".pyx") or any(map(Path(file).is_relative_to, folders))
+    return (
+        file.startswith(("<frozen", "<string"))
+        or file.endswith(".pyx")
+        or any(map(Path(file).is_relative_to, folders))
+    )
 
 
 def _quote(file: str, line: int) -> str:
@@ -131,6 +135,7 @@ def load(
     functions: dict[str, Any] = {}
     defined: list[str] = []
     errors: list[BaseException] = []
+    homes: dict[str, list[str]] = {}
     ready = False
 
     def permit(script: ModuleType, line: int) -> bool:
@@ -145,8 +150,9 @@ def load(
     except Exception as error:
         errors.append(error)
     for module in modules:
+        own = []
         if isinstance(module, loading.Script):
-            defined += loading.definitions(module)
+            defined += (own := loading.definitions(module))
             loading.provide(module, names)
         for name in names:
             try:
@@ -156,6 +162,8 @@ def load(
                 continue
             if callable(function) and (name not in functions or _stub(functions[name])):
                 functions[name] = function
+            if name in own and not _stub(function):
+                homes.setdefault(name, []).append(Path(str(module.__file__)).name)
         errors += filter(None, [vars(module).get("__error__")])
         if not functions:
             errors += filter(None, [vars(module).get("__failures__", {}).get("*")])
@@ -167,7 +175,9 @@ def load(
     defined, ready = [*dict.fromkeys([*functions, *unasked])], True
     nodes = [node for module in modules for node in vars(module).get("__nodes__", [])]
     found = {"parameters": parameters, "imports": [*forbidding.imports(nodes)]}
-    send({"defined": defined, "fault": fault} | found)
+    versions = {(first, *rest) for first, *rest in homes.values() if rest}
+    note = " ".join(f"Marked {v[0]}, not {', '.join(v[1:])}." for v in sorted(versions))
+    send({"defined": defined, "fault": fault, "note": note} | found)
     return modules, functions
 
 

@@ -156,11 +156,11 @@ class Search:
         return None
 
     def _inner(self, call: Call, due: list[float]) -> Call | None:
-        """Look for the answers inside a function that returns its accuracy, or nothing."""
+        """Look for the answers inside a function that only scores or prints them."""
         for name, value in self.runner.inner.items():
-            if re.search("pred|hat|result|answer", name.lower()) and not call.single:
-                if good := self._reading(replace(call, inner=name), value, due):
-                    return good
+            named = re.search("pred|hat|result|answer", name.lower()) and not call.single
+            if named and (good := self._reading(replace(call, inner=name), value, due)):
+                return good
         return None
 
     def _follows(self, values: Any, due: list[float]) -> bool:

@@ -282,10 +282,10 @@ def _bind(
             or (needs_learnt and not code.outer and "learnt" not in " ".join(given))
         ):
             continue
-        lines = [
-            f"{step.start}({', '.join(_argument(n, t) for i, n, t in rows if i == s and t)})"
-            for s, step in enumerate(steps)
-        ]
+        lines = []
+        for s, step in enumerate(steps):
+            arguments = (f"{name}={text}" for i, name, text in rows if i == s and text)
+            lines.append(f"{step.start}({', '.join(arguments)})")
         if not any(text.startswith("learnt") for text in given) and answers:
             lines = [line.removeprefix("learnt = ") for line in lines]
         outer = tuple((name, text) for s, name, text in rows if s < 0 and text)
@@ -294,10 +294,6 @@ def _bind(
             Plan((*lines,), outer, given, cost, any(c.guessed for c in chosen))
         )
     return found
-
-
-def _argument(name: str, text: str) -> str:
-    return f"{name}={text}"
 
 
 def _choices(
@@ -309,7 +305,7 @@ def _choices(
     fixed: dict[str, str],
 ) -> list[Choice]:
     """List what one parameter might be given."""
-    step, names = steps[s], [p.name for step in steps for p in step.parameters]
+    step, names = steps[s], [p.name for p in steps[s].parameters]
     parameter = step.parameters[place]
     name, default = parameter.name, parameter.default
     required, last = default is parameter.empty, s == len(steps) - 1
@@ -327,7 +323,7 @@ def _choices(
     if (
         trained
         and required
-        and matches("(tree|model|estimator|classifier|stump|clf|learner)s", name)
+        and matches("(tree|model|estimator|classifier|stump|clf|learner)s?", name)
     ):
         setting = ""
     numeric = required or default is None or type(default) in (int, float)
@@ -393,6 +389,8 @@ def _choices(
     for key, texts in roles.NEEDED.items():
         if matches(key, name):
             cost = 1.5 if choices else 0.2
+            if "ada" in code.name.lower():
+                texts = [text.replace("Regressor", "Classifier") for text in texts]
             texts = [text.replace("label", code.label_column) for text in texts]
             choices += [Choice(text, cost + i / 5) for i, text in enumerate(texts)]
     if not choices or min(choice.cost for choice in choices) > 1:

@@ -146,6 +146,8 @@ class Subject:
             arguments, passed = case.arguments, replace(least, fault="")
             if len(arguments["X"][0]) != len(least.case.arguments["X"][0]):
                 return passed
+            if arguments.get("rate") == 0:
+                return passed
             if np.isnan(case.expected).any() and not least.objection:
                 return passed
             if like and not self.follows(like, [arguments]):
@@ -208,7 +210,7 @@ def same_classes(answer: Any, expected: Any) -> bool:
 
 
 def rule(summary: str, loop: Any, classes: bool, **more: Any) -> Task:
-    """Make a task of a loop form. It takes the data and settings that the loop names."""
+    """Make a task of a loop form. It takes the arguments that the loop names."""
     y = CLASSES if classes else Parameter(("ℓ",), "the targets")
     parameters = {name: NUMBER for name in wants(loop) if name in SETTINGS} | {"y": y}
     more.setdefault("accepts", same_classes if classes else agrees)

@@ -22,11 +22,12 @@ from mlbasics.oracle.task import Arguments, Case
 from mlbasics.oracle.trial import WRONG as WRONG_ANSWER
 from mlbasics.oracle.trial import Trial
 
-SCHEDULES = [(0.01, 300), (0.3, 1000), (0.002, 1500), (0.03, 6000), (0.0002, 4000)]
+SCHEDULES = [(0.01, 300), (0.3, 1000), (0.002, 1500), (0.03, 6000), (10.0, 1000)]
+SCHEDULES += [(0.0002, 4000)]
 """Steps and epochs. One of them suits a mean, a sum, or one object at a time."""
 NEAR, FAR = 0.025, 0.08
 """The shares of the queries on which right code may, and wrong code must, differ."""
-NONLINEAR = ".*(kernel|rbf|poly|hidden|layer|dropout).*"
+UNUSUAL = ".*(kernel|rbf|poly|hidden|layer|dropout|schedul|decay|transform|patience).*"
 
 
 def trains_a_bias(code: Code) -> bool:
@@ -103,7 +104,7 @@ def _schedules(subject: Subject) -> Iterator[Arguments]:
 
 def _may_blame(subject: Subject) -> bool:
     """Code whose training cannot be prolonged may only have stopped early."""
-    return subject.takes("rounds") and not subject.runner.code.says(NONLINEAR)
+    return subject.takes("rounds") and not subject.runner.code.says(UNUSUAL)
 
 
 def judge_optimum(title: str, losses: list[str], subject: Subject) -> Outcome:
@@ -174,12 +175,17 @@ def judge_perceptron(subject: Subject) -> Outcome:
                 X, y = [*X, x], [*y, int(score > 0)]
         return {"X": X, "y": y}
 
-    task = rule(
-        "", lambda X, y, rate, rounds: y, True, valid=lambda rounds: rounds >= 300
-    )
+    drawn: list[list[float]] = []
+
+    def valid(X: list[list[float]], rounds: int) -> bool:
+        """A smaller case must stay separable, and get as many epochs."""
+        return rounds >= 300 and all(x in drawn for x in X)
+
+    task = rule("", lambda X, y, rate, rounds: y, True, valid=valid)
     failed: list[Arguments] = []
     for shift, name in [(1.2, "a perceptron"), (0, "a perceptron without a bias")]:
         cases = subject.draw(functools.partial(draw, shift=shift), 6)
+        drawn += [x for case in cases for x in case["X"]]
         for schedule in [*_schedules(subject)][:2]:
             scheduled = [case | schedule for case in cases]
             if subject.follows(task, scheduled):

@@ -259,6 +259,7 @@ def judge(subject: Subject) -> Outcome:
     if (
         by_k
         and not _windowed(subject)
+        and not subject.runner.code.says(".*(transform|binar|preproc|pca|encod).*")
         and not subject.takes("h")
         and (not odd or subject.runner.code.says(".*euclid.*"))
     ):
@@ -271,7 +272,7 @@ def judge(subject: Subject) -> Outcome:
             )
         ]
     edges = cases(6, "on top") + cases(12, "grid") + cases(2, "all") * by_k
-    return by_variants(subject, cases(24), variants, mistakes, invariants, edges)
+    return by_variants(subject, cases(48), variants, mistakes, invariants, edges)
 
 
 def judge_potentials(subject: Subject) -> Outcome:
@@ -283,7 +284,7 @@ def judge_potentials(subject: Subject) -> Outcome:
             [round(rng.gauss(1.5 * c, 1), 2) for _ in range(subject.call.features)]
             for c in y
         ]
-        U = [[v + round(rng.gauss(0, 0.4), 2) for v in x] for x in X * 2]
+        U = [[v + round(rng.gauss(0, 0.8), 2) for v in x] for x in X * 8]
         return {"X": X, "y": y, "U": X + U, "h": 1.5, "rounds": 100}
 
     kernels = [*product(SHAPES, [1.5] if subject.takes("h") else [0.5, 1, 2, 3, 5])]
@@ -302,7 +303,8 @@ def judge_potentials(subject: Subject) -> Outcome:
             return Outcome(UNKNOWN, message=text)
         if np.mean(answer[: len(case["y"])] != case["y"]) > 0.25:
             return Outcome(UNKNOWN, message="Its charges leave many training errors.")
-    return Outcome(RIGHT, f"potentials with a {kernels[0][0]} kernel and whole charges")
+    names = " or ".join(dict.fromkeys(name for name, _ in kernels))
+    return Outcome(RIGHT, f"potentials with whole charges and the {names} kernel")
 
 
 def _charges(names: dict[str, Any], size: int) -> Iterator[Vector]:

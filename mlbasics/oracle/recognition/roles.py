@@ -9,21 +9,24 @@ COUNT = "(n|no|nb|num|number|max|maximum|total)?(of)?"
 LABEL = "(y|ys|labels?|targets?|class(es)?|outputs?|answers?|outcomes?|responses?)"
 
 SETTINGS = {
-    "k": r"k|n|k(val(ue)?|nn|n|num|near.*)|(top|num|n|best)k|nn|.*nei[gh]+bou?rs?(count|num)?",
+    "k": r"k|n|k(val(ue)?|nn|n|num|near.*)|(top|num|n|best)k|nn"
+    r"|.*nei[gh]+bou?rs?(count|num)?",
     "h": "h|hs|.*width|.*radius|window(size)?|sigma|bw|r",
     "depth": ".*depth.*|max(height|levels?)",
-    "rounds": rf"{COUNT}(iter|itr|it|epoch|epoc|step|round|estimator|tree|clf|stump|learner"
+    "rounds": rf"{COUNT}(iter|itr|it|epoch|epoc|step|round|estimator|tree|clf"
+    r"|stump|learner"
     r"|classifier|model|weak|boost|pass|cycle|stage|loop)(s|es|ations?|ers?|classifiers?"
     r"|learners?|ingrounds?)?(num|count|max|number)?|t|m|numit|maxit",
-    "rate": "l(earn(ing)?)?r(ate)?|.*le[a-z]*rate|eta0?|alpha|rate|step(size)?|shrinkage"
-    "|nu|lrinit",
+    "rate": "l(earn(ing)?)?r(ate)?|.*le[a-z]*rate|eta0?|alpha|rate|step(size)?"
+    "|shrinkage|nu|lrinit",
 }
 """The settings that the oracle varies from case to case."""
 
 CONSTANTS = {
     r"min.*(leaf|size|child).*": "1",
     r"min.*(sample|split|obs|node|point|instance|row).*(?<!gain)": "2",
-    r"min.*(gain|impurity|decrease|improv).*|tol(erance)?|.*convergence.*|grad.*thresh.*": "1e-9",
+    r"min.*(gain|impurity|decrease|improv).*": "1e-9",
+    r"tol(erance)?|.*convergence.*|grad.*thresh.*": "1e-9",
     r"subsampl.*|colsample.*|samplerat.*": "1.0",
     r"(mini)?batch(size)?": "8",
     r"lam(b?da?)?(param|reg|val|value)?|lmbda?|l[12](reg|penalty|lambda)?|regcoef"
@@ -39,7 +42,8 @@ NEEDED = {
     ],
     r"(n|no|nb|num|number)(of)?(class(es)?|labels)|class(count|num)": ["C"],
     r"(n|num)(samples|train)": ["len(y)"],
-    r"(init(ial)?)?(w|weights?|thetas?|betas?|coef.*|param(eter)?s)(0|in|init(ial)?)?": [
+    r"(init(ial)?)?(w|weights?|thetas?|betas?|coef.*|param(eter)?s)"
+    r"(0|in|init(ial)?)?": [
         "np.zeros(n)",
         "np.zeros((n, 1))",
         "np.zeros(n + 1)",
@@ -47,6 +51,7 @@ NEEDED = {
     ],
     r"(init(ial)?)?(b|bias|intercept)(0|in|init(ial)?)?": ["0.0"],
     r"p|power|order": ["2"],
+    r"thresh(old)?|cutoff": ["0.5"],
     r"eps(ilon)?": ["1e-9"],
     r"verbose|debug|plot.*|print.*|show.*": ["False"],
     r"seed|randomstate": ["0"],
@@ -70,10 +75,11 @@ PARTS = {
     "kernel|^k$": "kernel|gauss|epan",
     "loss": "loss|mse|devian",
 }
-"""Words of a parameter that takes a function or an object, and of the file's own such."""
+"""Words of a parameter that takes a function, and of the file's own such functions."""
 
 DATA = {
-    "spare y": rf"{LABEL}(test|val|dev|true).*|(test(ing)?|val(id(ation)?)?|dev){LABEL}",
+    "spare y": rf"{LABEL}(test|val|dev|true).*"
+    rf"|(test(ing)?|val(id(ation)?)?|dev){LABEL}",
     "spare X": "(x|data)(val|dev).*|(val(id(ation)?)?|dev)(x|data|set|features)",
     "y": rf"(train(ing)?|data|known|all)?(set|data)?{LABEL}(tr(ain(ing)?)?|data|set|arr"
     r"(ay)?|list|vec(tor)?|mat|values?|s)?|classlabels|d|t|yy",

@@ -69,6 +69,7 @@ class Call:
             lines.insert(0, f"n = X.shape[1]{ones}")
         last += "".join(f"[{i!r}]" for i in self.pick)
         if "X.T" in self.form.text:
+            last = last.replace("U @", "U.T @")
             last = last.replace("np.resize(y, len(U))", "np.resize(y, U[:1].shape)")
         if self.single:
             if before and "=U" in before[-1] and before[-1].startswith("learnt = "):
@@ -95,7 +96,7 @@ class Call:
             )
             values = values if len(values) == count else values.T
             if values.shape[1] == 2 and np.allclose(values.sum(axis=1), 1):
-                return np.asarray(values[:, 1])
+                return np.asarray(values[:, 1]).reshape(count)
             return np.asarray(values.argmax(axis=1), float).reshape(count)
         values = values.reshape(count)
         if not self.labels:

@@ -26,7 +26,7 @@ from mlbasics.oracle.worker import Reply, describe
 FAMILIES = {f.name: f for f in trees.FAMILIES + metric.FAMILIES + linear.FAMILIES}
 OTHER_METHODS = (
     "forest|bagg|bayes|means|cluster|mlp|neural|multi_?layer|network|linear_?reg|lasso|"
-    "ridge|pca|lda|kd_?tree|ball_?tree|imput|recommend"
+    "ridge|pca|lda|kd_?tree|ball_?tree|imput|scaler|encoder|recommend"
 )
 PLAIN_OPTION = (
     "True|False|'(uniform|distance|weighted|euclid.*|manhattan|gini|entropy|mse|l[12]|"
@@ -54,7 +54,8 @@ def parse_hint(text: str) -> Hint:
             family = name.lower()
         elif not (name.isidentifier() and value):
             raise ValueError(
-                f"{item!r} is neither a family ({', '.join(FAMILIES)}) nor PARAMETER=VALUE."
+                f"{item!r} is neither a family ({', '.join(FAMILIES)}) "
+                "nor PARAMETER=VALUE."
             )
         elif value in ("X", "y", "U", "u", *roles.SETTINGS):
             arguments[name] = "U" if value == "u" else value
@@ -114,7 +115,7 @@ def answer(
             try:
                 thing = getattr(module, name, None)
             except Exception as error:
-                text = f"It could not be loaded: its definition {printable(describe(error))}."
+                text = f"Its definition {printable(describe(error))}."
                 broken.append(Finding(name, UNKNOWN, message=text))
             else:
                 codes += [Code(thing, name, vars(module))] if callable(thing) else []
@@ -183,7 +184,7 @@ class Examiner:
                     break
             else:
                 unsettled += [(code, finding) for finding in findings[:1]]
-        # A helper or a wrapper that could not be called is no news beside its algorithm.
+        # A helper or wrapper that cannot be called is no news beside its algorithm.
         for code, finding in sorted(unsettled, key=lambda pair: not pair[1].call):
             whole = isinstance(code.thing, type) and hasattr(code.thing, "predict")
             related = [
@@ -284,6 +285,8 @@ class Examiner:
             if outcome.verdict == RIGHT:
                 return _finding(code, family, call, outcome)
             outcomes.append((call, outcome))
+            if outcome.mistake and "feature" not in outcome.mistake:
+                break  # it explains all; but a lost feature may be the call's fault
         if not outcomes:
             nearest, fault = search.nearest or (None, "")
             text = f"No way to call it was found. The likeliest {printable(fault)}."
@@ -300,7 +303,7 @@ class Examiner:
         if not outcome.mistake:  # which would vouch for the call
             call, outcome = min(alike, key=lambda pair: pair[1].verdict == WRONG)
         if outcome.verdict == WRONG and (call.plan.guessed or not sure):
-            text = "It fails as it was called, but that was a guess. Say what it is with --as."
+            text = "It fails, but on a guess. Say what it is, or takes, with --as."
             outcome = Outcome(UNKNOWN, message=text)
         if outcome.verdict == UNKNOWN:
             outcome = outcome._replace(

@@ -62,10 +62,10 @@ ADABOOST_MISTAKES = {
     "the objects' weights never change": {"exp(-alpha * signs[i] * b[i])": "1"},
     "the vote ignores the stumps' weights": {"f[i] + alpha * b[i]": "f[i] + b[i]"},
     "a stump of polarity −1 puts the objects on its threshold on the wrong side": {
-        "costs[b] = sum(w[i] for i in rows if b[i] != y[i])": "costs[(*b, j, t, sign)] = "
-        "sum(w[i] for i in rows if b[i] != y[i])",
-        "            v = [w[i]": "            b = [-b[i] if b[-1] < 0 and X[i][b[-3]] == "
-        "b[-2] else b[i] for i in range(len(X))]\n            v = [w[i]",
+        "costs[b] = sum(w[i] for i in rows if b[i] != y[i])": "costs[(*b, j, t, "
+        "sign)] = sum(w[i] for i in rows if b[i] != y[i])",
+        "            v = [w[i]": "            b = [-b[i] if b[-1] < 0 and "
+        "X[i][b[-3]] == b[-2] else b[i] for i in range(len(X))]\n            v = [w[i]",
     },
 }
 
@@ -173,7 +173,7 @@ def judge_tree(subject: Subject) -> Outcome:
     cases = subject.draw(draw, 12)
     own = [{name: case[name] for name in ("X", "y", "depth")} for case in cases]
     leaves = rule(
-        f"a leaf answers with the {'leading class' if classes else 'mean'} of its objects",
+        f"a leaf gives its objects' {'leading class' if classes else 'mean'}",
         lambda X, y, depth: variants[0].loop(X, y, X, depth),
         classes,
         accepts=lambda answer, y: _leaves_fit(answer, y, classes),
