@@ -61,7 +61,7 @@ class Potentials:
 """
 LOGISTIC = """
 import numpy as np
-def train(X, y, lr, epochs):
+def logit(X, y, lr, epochs):
     w, b = np.random.randn(X.shape[1]), 0.0
     for _ in range(epochs):
         error = sigmoid(X @ w + b) - y

@@ -142,6 +142,8 @@ class Search:
                 raw = parts if call.single else parts[0]
                 with np.errstate(all="ignore"):
                     values = way.read(raw, len(due))
+                    if reading == "columns" and np.size(raw) != 2 * len(due):
+                        continue
                     if reading == "probabilities" and not _bounded(raw):
                         continue
             except Exception:  # it may be anything at all
@@ -158,7 +160,9 @@ class Search:
     def _inner(self, call: Call, due: list[float]) -> Call | None:
         """Look for the answers inside a function that only scores or prints them."""
         for name, value in self.runner.inner.items():
-            named = re.search("pred|hat|result|answer", name.lower()) and not call.single
+            named = (
+                re.search("pred|hat|result|answer", name.lower()) and not call.single
+            )
             if named and (good := self._reading(replace(call, inner=name), value, due)):
                 return good
         return None

@@ -323,7 +323,10 @@ def _choices(
     if (
         trained
         and required
-        and matches("(tree|model|estimator|classifier|stump|clf|learner)s?", name)
+        and matches(
+            "(tree|model|estimator|classifier|stump|clf|learner|.*nei[gh]+bou?r)s?",
+            name,
+        )
     ):
         setting = ""
     numeric = required or default is None or type(default) in (int, float)

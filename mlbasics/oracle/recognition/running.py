@@ -95,6 +95,8 @@ class Call:
                 values.astype(float).squeeze() if count > 1 else values.reshape(1, -1)
             )
             values = values if len(values) == count else values.T
+            if values.shape[1] > len(self.labels):
+                raise ValueError("these are not the classes' scores")
             if values.shape[1] == 2 and np.allclose(values.sum(axis=1), 1):
                 return np.asarray(values[:, 1]).reshape(count)
             return np.asarray(values.argmax(axis=1), float).reshape(count)

@@ -300,9 +300,17 @@ class Examiner:
         outcomes = [pair for pair in outcomes if not pair[1].idle] or outcomes
         call, outcome = outcomes[0]
         alike = [(c, o) for c, o in outcomes if bool(c.labels) == bool(call.labels)]
-        if not outcome.mistake:  # which would vouch for the call
-            call, outcome = min(alike, key=lambda pair: pair[1].verdict == WRONG)
-        if outcome.verdict == WRONG and (call.plan.guessed or not sure):
+        call, outcome = min(
+            alike,  # a named mistake vouches for its call
+            key=lambda p: (
+                not p[1].mistake,
+                p[1].verdict == WRONG,
+                p[0].reading != "labels",
+            ),
+        )
+        strained = call.pick or call.inner or call.form.cost >= 2
+        guessed = call.plan.guessed or not sure or (strained and not outcome.mistake)
+        if outcome.verdict == WRONG and guessed:
             text = "It fails, but on a guess. Say what it is, or takes, with --as."
             outcome = Outcome(UNKNOWN, message=text)
         if outcome.verdict == UNKNOWN:
