@@ -34,6 +34,7 @@ def gamma(w: Floats, Y: Floats) -> Floats:
     Source: thesis §2.
     """
     # For each query, its row of k weights times its k × C table of brackets.
+    # The answer a(u) is the argmax of its row of the result.
     return (w[:, None, :] @ Y)[:, 0]
 
 

@@ -29,6 +29,9 @@ def leave_one_out(
     \bigl[a(x_i;\, X^\ell \setminus \{x_i\},\, k) \ne y_i\bigr] \to \min_k
     \tag{2.5} $$
 
+    `gamma_without` hides each object from itself. On a whole table of distances, that
+    is `rho[i, i] = np.inf` before the sorting.
+
     Source: thesis §2.2.
     """
     errors: Any = 0
@@ -62,7 +65,8 @@ def gamma_for_each_k(
     """
     ranks = [k + spare for k in range(1, len(weights) + 1)]
     if ranks_needed(weights[-1], ranks[-1], len(sample)) > ranks[-1]:
-        ranks = [len(sample)] * len(ranks)  # an edited weight looks further
+        # Someone has changed the weight so that it reads beyond rank k: search all.
+        ranks = [len(sample)] * len(ranks)
     if ranks[-1] == len(weights) and adds_one_vote(weights, vote, sample.classes):
         formula = partial(running_gamma, weights[-1])  # no vote depends on k
     else:

@@ -37,14 +37,23 @@ def parzen(rho: Floats, h: float, K: Kernel) -> Floats:
 def variable_parzen(i: Ints, rho: Floats, k: int, K: Kernel) -> Floats:
     r"""Stretch each query's window to its neighbour number k + 1.
 
-    $$ w(i, u) = [i \le k]\, K\!\left( \frac{\rho(u, x_u^{(i)})}{h(u)} \right), \qquad
-    h(u) = \rho(u, x_u^{(k+1)}) > 0 \tag{2.9} $$
+    $$ w(i, u) = [i \le k]\, [h(u) > 0]\,
+    K\!\left( \frac{\rho(u, x_u^{(i)})}{h(u)} \right), \qquad
+    h(u) = \rho(u, x_u^{(k+1)}) \tag{2.9} $$
 
     Source: thesis §2.3.
     """
-    h = rho[:, [min(k, len(i) - 1)]]  # index k; STOLP begins with fewer objects
+    h = rho[:, [k]]  # neighbour k + 1
     z = rho / np.where(h > 0, h, 1)
-    return (i <= k) * K(z) * (h > 0)  # a window of width 0 is empty
+    return (i <= k) * (h > 0) * K(z)
+
+
+def _window_of(i: Ints, rho: Floats, k: int, K: Kernel) -> Floats:
+    """Apply (2.9). Among k objects or fewer, as in STOLP, the last holds the edge."""
+    if len(i) > k:
+        return variable_parzen(i, rho, k, K)
+    longer = np.pad(rho, [(0, 0), (0, k + 1 - len(i))], mode="edge")
+    return variable_parzen(np.arange(1, k + 2), longer, k, K)[:, : len(i)]
 
 
 @dataclass(eq=False, repr=False)
@@ -228,7 +237,7 @@ class VariableParzenClassifier(NeighbourClassifier):
         if choose := by_loo("k", self.k):
             self.loo_ = self._curve(K, largest_k(self.max_k, size - 2))
         self.k_ = check_k(self.loo_.best if choose else self.k, size - 1)
-        self.weight_ = partial(variable_parzen, k=self.k_, K=K)
+        self.weight_ = partial(_window_of, k=self.k_, K=K)
         self.ranks_ = ranks_needed(self.weight_, self.k_ + 1, size)  # unless edited
         (self.plain_vote_,) = knn_weights(None, [self.k_])  # [i ≤ k]
         return self

@@ -75,7 +75,7 @@ def learn_charges(
     & \quad \textbf{for } x_i \text{ in random order} \\
     & \quad \quad \textbf{if } M(x_i) \le 0 \textbf{ then} \\
     & \quad \quad \quad \gamma_i := \gamma_i + 1 \\
-    & \quad \quad \quad \text{renew the term of } x_i \text{ in } \Gamma_{y_i} \\
+    & \quad \quad \quad \Gamma_{y_i}(x) \mathrel{+}= K\bigl(\rho(x, x_i) / h_i\bigr) \\
     & \textbf{until } \text{errors are few}
     \end{aligned} \tag{2.11} $$
 

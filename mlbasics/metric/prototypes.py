@@ -193,6 +193,8 @@ def stolp(
     def margins_against(omega: list[int]) -> Floats:
         """Make Ω the model's sample, and take Γ and the margins where they change."""
         next(rounds)
+        # The same as refitting on Ω and scoring every object. `changed` are those
+        # that a new prototype reaches, `queries` their features, and `index_` is Ω.
         changed, queries, model.index_ = growing.grow(omega)
         Gamma = level(model._gamma(queries))
         M_omega[changed] = core.class_margins(Gamma, codes[changed])

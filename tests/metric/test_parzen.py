@@ -3,11 +3,10 @@ import pytest
 from sklearn.datasets import load_wine
 from sklearn.neighbors import RadiusNeighborsClassifier
 
-from mlbasics.metric.kernels import KERNELS, resolve_kernel, triangular
+from mlbasics.metric.kernels import KERNELS, resolve_kernel
 from mlbasics.metric.parzen import (
     ParzenClassifier,
     VariableParzenClassifier,
-    variable_parzen,
 )
 from tests.metric import literal
 from tests.metric.literal import column, tied_sample
@@ -110,7 +109,8 @@ def test_the_default_width_suits_any_unit(name, scale):
 )
 def test_the_window_ends_at_the_next_neighbour_or_else_the_last(k, expected):
     i, rho = np.array([1, 2, 3]), np.array([[0.125, 0.25, 0.5]])
-    weights = variable_parzen(i, rho, k, triangular)
+    model = VariableParzenClassifier(k, "triangular")
+    weights = model.fit(column(*range(6)), [0, 1] * 3).weight_(i, rho)
     assert weights.tolist() == [expected]
 
 
