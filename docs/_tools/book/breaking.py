@@ -69,6 +69,8 @@ def _breaks(parts: list[Element]) -> Iterator[tuple[int, int]]:
             continue
         if part.tag == "mspace" and part.get("width") in _GAPS:
             yield place, CLAUSE
+        elif part.tag == "mtext" and len((part.text or "").split()) > 1:
+            yield place, RELATION  # a phrase, such as "is a permutation of"
         elif part.text in _RELATIONS | _SIGNS and part.get("lspace") != "0":
             # Alone at the start of a piece, it would lose the space around it.
             part.set("form", "infix")
