@@ -259,7 +259,7 @@ class Importer(MetaPathFinder, Loader):
         return [importlib.import_module(candidate)]
 
     def _open_folder(self, folder: Path) -> list[ModuleType]:
-        files = sorted(sources.files(folder), key=sources.lateness, reverse=True)
+        files = sources.files(folder)
         self.own += dict.fromkeys(str(file.parent) for file in files)
         return [self._open_file(file) for file in files]
 

@@ -32,14 +32,6 @@ def files(folder: Path) -> list[Path]:
     return found + [file for p in below if not p.is_symlink() for file in files(p)]
 
 
-def lateness(file: Path) -> tuple[int, int, str]:
-    """Order a student's versions of one work: by their names, then by their times."""
-    name = file.stem.lower()
-    last = bool(re.search("final|solution|answer|submi", name))
-    early = bool(re.search("draft|old|backup|copy|hand-?out|template|starter", name))
-    return last - early, int(file.stat().st_mtime // 60), name
-
-
 def read(path: Path) -> str:
     """Return a script's text, or a notebook's code cells without their magics."""
     data = path.read_bytes()

@@ -135,7 +135,6 @@ def load(
     functions: dict[str, Any] = {}
     defined: list[str] = []
     errors: list[BaseException] = []
-    homes: dict[str, list[str]] = {}
     ready = False
 
     def permit(script: ModuleType, line: int) -> bool:
@@ -150,9 +149,8 @@ def load(
     except Exception as error:
         errors.append(error)
     for module in modules:
-        own = []
         if isinstance(module, loading.Script):
-            defined += (own := loading.definitions(module))
+            defined += loading.definitions(module)
             loading.provide(module, names)
         for name in names:
             try:
@@ -162,8 +160,6 @@ def load(
                 continue
             if callable(function) and (name not in functions or _stub(functions[name])):
                 functions[name] = function
-            if name in own and not _stub(function):
-                homes.setdefault(name, []).append(Path(str(module.__file__)).name)
         errors += filter(None, [vars(module).get("__error__")])
         if not functions:
             errors += filter(None, [vars(module).get("__failures__", {}).get("*")])
@@ -175,9 +171,7 @@ def load(
     defined, ready = [*dict.fromkeys([*functions, *unasked])], True
     nodes = [node for module in modules for node in vars(module).get("__nodes__", [])]
     found = {"parameters": parameters, "imports": [*forbidding.imports(nodes)]}
-    versions = {(first, *rest) for first, *rest in homes.values() if rest}
-    note = " ".join(f"Marked {v[0]}, not {', '.join(v[1:])}." for v in sorted(versions))
-    send({"defined": defined, "fault": fault, "note": note} | found)
+    send({"defined": defined, "fault": fault} | found)
     return modules, functions
 
 

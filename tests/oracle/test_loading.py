@@ -98,11 +98,3 @@ def test_a_syntax_error_costs_one_function(write):
 def test_a_script_with_a_shell_line_in_an_old_code_page(write):
     file = write("mine.py", "# Müller\n!pip install numpy\n" + WHOLE, "cp1252")
     assert check(file, ["margins"]).passed
-
-
-@pytest.mark.parametrize("names", ["draft final", "hw4 hw4_v2", "old_work a"])
-def test_the_last_of_a_students_versions_is_marked(write, names):
-    early, late = names.split()
-    write(f"ann/{early}.py", "SHIFT = 1" + RIGHT)
-    write(f"ann/{late}.py", WHOLE)
-    assert check("ann", ["margins"]).passed

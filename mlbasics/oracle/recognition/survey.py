@@ -188,7 +188,11 @@ class Examiner:
         for code, finding in sorted(unsettled, key=lambda pair: not pair[1].call):
             whole = isinstance(code.thing, type) and hasattr(code.thing, "predict")
             related = [
-                o for o, _ in settled if code.thing in o.parts or o.thing in code.parts
+                other
+                for other, found in settled
+                if other.thing in code.parts
+                or code.thing in other.parts
+                or f"{code.name}(" in found.call
             ]
             if (
                 not settled
