@@ -5,7 +5,6 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from mlbasics.data.writing import progress_bar, replacing
 from mlbasics.oracle import Report, Settings, reports, template
 from mlbasics.oracle.checker import Checker
 from mlbasics.oracle.exchange import export_cases
@@ -14,6 +13,7 @@ from mlbasics.oracle.settings import FLOAT32_TOLERANCE
 from mlbasics.oracle.submissions import find, student_ids
 from mlbasics.oracle.tasks import CHAPTERS
 from mlbasics.oracle.verdict import printable
+from mlbasics.output import progress_bar, replacing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

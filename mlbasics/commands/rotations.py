@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from mlbasics.boosting.booster import ROTATIONS
-from mlbasics.data.writing import Output, csv_text, write_csv
+from mlbasics.output import Output, csv_text, write_csv
 from mlbasics.studies.rotations import (
     QUICK,
     Design,

@@ -24,7 +24,8 @@ from mlbasics.oracle.course import Course, load_course
 from mlbasics.oracle.exchange import AnswerFile
 from mlbasics.oracle.judge import judge
 from mlbasics.oracle.recognition import Finding, overall, parse_hint, recognise
-from mlbasics.oracle.report import UNKNOWN, Report
+from mlbasics.oracle.recognition.finding import UNKNOWN
+from mlbasics.oracle.report import Report
 from mlbasics.oracle.settings import Settings
 from mlbasics.oracle.task import Arguments, Case, Task
 from mlbasics.oracle.tasks import TASKS, select

@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import dataclass, field, replace
 
 from mlbasics.oracle.recognition import Finding, overall
+from mlbasics.oracle.recognition.finding import RIGHT, UNKNOWN, WRONG
 from mlbasics.oracle.settings import Settings
 from mlbasics.oracle.verdict import (
     FAILED,
@@ -16,7 +17,6 @@ from mlbasics.oracle.verdict import (
 )
 
 STATUSES = (PASSED, FAILED, NOT_ATTEMPTED)
-RIGHT, WRONG, UNKNOWN = "right", "wrong", "unknown"
 SELF_CHECK = "Self-check"
 
 
@@ -105,7 +105,8 @@ class Report:
     @property
     def remarks(self) -> list[str]:
         """The hints on misspelt names, the forbidden imports, and the fault."""
-        hints = [] if self.passed and self.findings else self.having(NOT_ATTEMPTED)
+        settled = self.findings and self.verdict != UNKNOWN
+        hints = [] if settled else self.having(NOT_ATTEMPTED)
         lines = [verdict.message for verdict in hints]
         if self.forbidden_imports:
             names = ", ".join(self.forbidden_imports)

@@ -6,10 +6,10 @@ import textwrap
 from dataclasses import asdict
 from xml.etree import ElementTree
 
-from mlbasics.data.writing import csv_text
 from mlbasics.oracle.report import STATUSES, Report
 from mlbasics.oracle.submissions import moodle_name
 from mlbasics.oracle.verdict import FAILED, NOT_ATTEMPTED, PASSED, WIDTH, printable
+from mlbasics.output import csv_text
 
 JUNIT = rb'<\?xml [^>]*>\s*<testsuites><testsuite name="[^"]*" tests="\d+" failures='
 GRADESCOPE = rb'\{\s*"extra_data": \{\s*"made_by": "mlbasics"'

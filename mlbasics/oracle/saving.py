@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mlbasics.data.writing import Output, check_free, make_folder, write_csv
 from mlbasics.oracle.report import Report
 from mlbasics.oracle.reports import as_csv, as_json, as_moodle, as_text
 from mlbasics.oracle.submissions import relative_paths, split, student_ids
+from mlbasics.output import Output, check_free, make_folder, write_csv
 
 TABLES = {"results.csv": as_csv, "moodle.csv": as_moodle}
 JSON = "results.json"

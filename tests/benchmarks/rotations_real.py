@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from mlbasics import GradientBoostingClassifier, GradientBoostingRegressor
-from mlbasics.data.writing import replacing
+from mlbasics.output import replacing
 from tests.benchmarks.__main__ import machine
 from tests.benchmarks.rotations_tables import MOST_ROWS, REPORT, TABLES, load, split
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from mlbasics.data.labels import NO_LABEL
-from mlbasics.data.writing import Output, csv_text, write_csv
+from mlbasics.output import Output, csv_text, write_csv
 from mlbasics.studies.comparison.results import Comparison
 
 if TYPE_CHECKING:

@@ -15,15 +15,15 @@ from mlbasics.data.encoder import Features, encode, encode_as_thesis
 from mlbasics.data.labels import NO_LABEL
 from mlbasics.data.options import Options
 from mlbasics.data.problem import Sample
-from mlbasics.data.writing import progress_bar
 from mlbasics.fast.neighbours.blocks import thread_count
+from mlbasics.output import progress_bar
 from mlbasics.studies.comparison.parts import FOLDS, Judge, Split
 from mlbasics.studies.comparison.preparing import Prepared, prepare
 from mlbasics.studies.comparison.recipes import Plan, Recipe, ThesisRecipe
 from mlbasics.studies.comparison.results import Comparison, Outcome
 from mlbasics.studies.comparison.scoring import MEASURES, class_weights, is_unequal
 from mlbasics.studies.comparison.workers import Tick, Workers
-from mlbasics.studies.rotations.workers import worker_pool
+from mlbasics.studies.processes import worker_pool
 
 DELAY = 1
 """The seconds of work after which the progress bar appears."""

@@ -1,12 +1,12 @@
 """The paper's experiment: boosting with rotations against boosting without."""
 
+from mlbasics.studies.processes import worker_pool
 from mlbasics.studies.rotations.design import QUICK, Case, Design
 from mlbasics.studies.rotations.experiment import run_experiment
 from mlbasics.studies.rotations.protocol import Runs, measure
 from mlbasics.studies.rotations.record import read_results
 from mlbasics.studies.rotations.results import Outcome, Results
 from mlbasics.studies.rotations.score import kitov_score
-from mlbasics.studies.rotations.workers import worker_pool
 
 __all__ = [
     "QUICK",

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from mlbasics.data.shapes import shape_sample
-from mlbasics.data.writing import progress_bar
+from mlbasics.output import progress_bar
 from mlbasics.studies.rotations.design import Case, Design
 from mlbasics.studies.rotations.protocol import measure
 from mlbasics.studies.rotations.record import Record

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mlbasics.data.writing import check_free, make_folder, replacing
+from mlbasics.output import check_free, make_folder, replacing
 from mlbasics.studies.rotations.design import REVISION, Case, Design
 from mlbasics.studies.rotations.protocol import Runs, split_sample
 from mlbasics.studies.rotations.results import Outcome, Results

@@ -27,7 +27,7 @@ from mlbasics.studies.comparison import (
     workers,
 )
 from mlbasics.studies.comparison.parts import Judge
-from mlbasics.studies.rotations.workers import worker_pool
+from mlbasics.studies.processes import worker_pool
 
 
 def table(rows, seed, labels=("a", "b")):

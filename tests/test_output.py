@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mlbasics.data.writing import Output, csv_text, progress_bar, replacing
+from mlbasics.output import Output, csv_text, progress_bar, replacing
 
 NAMES = ["a.csv", "b.csv", "plots/c.png"]
 
