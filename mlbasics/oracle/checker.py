@@ -23,7 +23,7 @@ from mlbasics.oracle.cases import cases
 from mlbasics.oracle.course import Course, load_course
 from mlbasics.oracle.exchange import AnswerFile
 from mlbasics.oracle.judge import judge
-from mlbasics.oracle.recognition import Finding, overall, parse_hint, recognise
+from mlbasics.oracle.recognition import Finding, parse_hint, recognise
 from mlbasics.oracle.recognition.finding import UNKNOWN
 from mlbasics.oracle.report import Report
 from mlbasics.oracle.settings import Settings
@@ -260,7 +260,8 @@ class Checker:
             return []
         findings = code.recognise(only, "")
         may_be_task = any(len(due) == len(found) for _, due, found in pairs)
-        return [] if may_be_task and overall(findings) == UNKNOWN else findings
+        unsettled = all(finding.verdict == UNKNOWN for finding in findings)
+        return [] if may_be_task and unsettled else findings
 
 
 def name_of(thing: Any) -> str:
