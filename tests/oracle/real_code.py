@@ -16,6 +16,17 @@ class KNN:
             answers.append(np.bincount(self.labels[near], w).argmax())
         return answers
 """
+MUTE = """
+import numpy as np
+class MyKNN:
+    def __init__(self, n=3):
+        self.n = n
+    def train(self, a, b):
+        self.a, self.b = a, b
+    def classify(self, c):
+        order = ((c[:, None] - self.a) ** 2).sum(axis=2).argsort()
+        return [np.bincount(self.b[row[:self.n]]).argmax() for row in order]
+"""
 ROWS = """
 import math, statistics
 def get_neighbours(rows, row, how_many):
@@ -72,6 +83,11 @@ def sigmoid(z):
     return 1 / (1 + np.exp(-z))
 def predict(b, w, X):
     return X @ w + b > 0
+"""
+LEAST_SQUARES = """
+import numpy as np
+def logistic_regression(X, y, X_test):
+    return X_test @ np.linalg.pinv(X) @ y > 0
 """
 SVM = """
 import numpy as np
@@ -149,4 +165,17 @@ def stump(X, j, t, s):
     return np.where(X[:, j] >= t, s, -s)
 def predict(model, X):
     return np.sign(sum(alpha * stump(X, *rest) for alpha, *rest in model))
+"""
+REWEIGHTED = """
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+def boost(X, y, X_test, rounds):
+    sample_weight, f = np.ones(len(y)), 0
+    for _ in range(rounds):
+        stump = DecisionTreeClassifier(max_depth=1).fit(X, y, sample_weight)
+        missed = stump.predict(X) != y
+        alpha = np.log(sample_weight @ ~missed / (sample_weight @ missed))
+        sample_weight = sample_weight * np.exp(alpha * missed)
+        f = f + alpha * stump.predict(X_test)
+    return np.sign(f)
 """

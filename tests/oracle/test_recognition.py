@@ -40,6 +40,7 @@ def cell(source, *edits):
     ("source", "name", "words"),
     [
         (real.KNN, "KNN", "weights='distance': right, kNN with weights 1/d,"),
+        (real.MUTE, "MyKNN", r"train\(a=X, b=y\) answer = fitted.classify\(c=U\)"),
         (real.SCORED, "knn", "Euclidean distance, for two classes only"),
         (real.PARZEN, "parzen", "quartic kernel of width h"),
         (real.POTENTIALS, "Potentials", r"whole charges and the .*1/\(1 \+ z\)"),
@@ -50,6 +51,7 @@ def cell(source, *edits):
         (real.BOOSTING, "Boosting", "squared loss from the best constant"),
         (real.NEWTON, "boosting", "Newton leaves"),
         (real.ADABOOST, "adaboost", "least weighted error"),
+        (real.REWEIGHTED, "boost", "AdaBoost on stumps"),
     ],
     ids=lambda value: "" if "\n" in value else value[:12],
 )
@@ -81,6 +83,7 @@ def test_right_code_is_named_by_its_variant(source, name, words):
         (real.TREE, "build_tree", (">= max_depth", "> max_depth"), "one level deeper"),
         (real.TREE, "build_tree", ("side.sum() * ", ""), "not weighted"),
         (real.BOOSTING, "Boosting", ("self.start + ", ""), "the starting constant"),
+        (real.BOOSTING, "Boosting", ("(tree.pr", "(self.trees[-1].pr"), "last tree"),
         (real.ADABOOST, "adaboost", ("sum(alpha * ", "sum("), "ignores the stumps'"),
     ],
     ids=lambda value: "" if "\n" in value else str(value)[:16],
@@ -135,6 +138,55 @@ def test_the_adapter_that_is_offered_settles_the_matter():
     adapter = textwrap.dedent(finding.message.split("correct it:\n")[1])
     mended = cell(source + adapter, "data=X", "data={'rows': X}")
     assert recognise(mended["knn_adapter"])[0].verdict == "right"
+
+
+def test_the_adapter_starts_from_the_plain_call():
+    [finding] = recognise(cell(real.MUTE, "= a, b", "= a.rows, b")["MyKNN"])
+    assert (
+        "fitted.train(a=X, b=y)\n      return fitted.classify(c=U)" in finding.message
+    )
+
+
+def test_a_share_in_place_of_its_log_odds_is_named(few_ways):
+    edits = (
+        *("y.mean(), [], y.mean()", "y.mean(), [], logit(y.mean())"),
+        *("y - f", "y - expit(f)", "return self", "return expit(self"),
+        *("in self.trees)", "in self.trees))", "import numpy as np", ""),
+    )
+    source = "from scipy.special import expit, logit" + real.BOOSTING
+    assert "log-odds" in recognise(cell(source, *edits)["Boosting"])[0].mistake
+
+
+def test_least_squares_does_not_pass_for_logistic_regression():
+    [finding] = recognise(cell(real.LEAST_SQUARES)["logistic_regression"])
+    assert finding.verdict == "unknown"
+    assert "least squares" in finding.message
+
+
+def test_no_algorithm_goes_unmentioned_beside_a_right_one(tmp_path):
+    others = """
+        class KNN:
+            def train(self, a, b): a.rows
+            def classify(self, c): pass
+        class Bayes:
+            def fit(self, X, y): pass
+            def predict(self, X): pass
+        class Scaler:
+            def fit(self, X): pass
+            def transform(self, X): pass
+        class Perceptron(Absent): pass
+        def knn_by_name(table, name): return MyKNN().train(table.rows, table[name])
+        def kmeans(X, k): pass
+        def svm(X, y): return X y
+        def accuracy(y, answers): return np.mean(y == answers)
+        def tune_knn(X, y, k): return MyKNN(k)
+    """
+    (tmp_path / "mine.py").write_text(real.MUTE + textwrap.dedent(others))
+    report = check(str(tmp_path / "mine.py"))
+    unknown = ["KNN", "Bayes", "Perceptron", "knn_by_name", "kmeans", "svm"]
+    verdicts = {finding.name: finding.verdict for finding in report.findings}
+    assert verdicts == {"MyKNN": "right"} | dict.fromkeys(unknown, "unknown")
+    assert report.verdict == "unknown"
 
 
 def test_an_endless_loop_and_its_files_do_no_harm(tmp_path, monkeypatch):

@@ -400,8 +400,33 @@ def _choices(
         choices += [Choice(text, GUESS) for text in ("X", "y", "U")]
         choices += [Choice(text, GUESS, True) for text in wanted]
         choices += [Choice(text, GUESS + 1, True) for text in ("1", "0.01", "None")]
+    if placed := _by_position(steps, s, wanted).get(name):
+        choices.append(Choice(placed, 1))
     cheapest = {c.text: c for c in sorted(choices, key=lambda c: -c.cost)}
     return [*cheapest.values()]
+
+
+def _by_position(steps: list[Step], s: int, wanted: dict[str, str]) -> dict[str, str]:
+    """Deal the data that no name asks for to the names that say nothing, in order."""
+    required = [
+        [p.name for p in step.parameters if p.default is p.empty] for step in steps
+    ]
+    free = [[n for n in names if not role(n, wanted)] for names in required]
+    if s == len(steps) - 1:
+        due = ["U"] if len(steps) == 3 or any(free[:s]) else ["X", "y", "U"]
+    else:
+        due = ["X", "y"] * (s == len(steps) - 2)
+    for kind in (role(name, roles.DATA) for name in free[s]):
+        kind = "U" if kind == "X" and kind not in due else kind
+        due = [text for text in due if text != kind]
+    known = [*roles.NEEDED, *roles.CONSTANTS, roles.LEARNT]
+    mute = [
+        name
+        for name in free[s]
+        if not role(name, roles.DATA)
+        and (len(name) == 1 or not any(matches(key, name) for key in known))
+    ]
+    return dict(zip(mute, due, strict=False))
 
 
 def _returned(code: Code, function: Any) -> list[str]:

@@ -110,8 +110,13 @@ def _may_blame(subject: Subject) -> bool:
 def judge_optimum(title: str, losses: list[str], subject: Subject) -> Outcome:
     """Look for a schedule under which the boundary is always near an optimum."""
     seed, n = subject.settings.seed, subject.call.features
+    code = subject.runner.code
+    loops = any(isinstance(node, ast.For | ast.While) for node in code.nodes)
+    if code.nodes and code.says("p?inv|solve|lstsq") and not loops:
+        text = "It solves one linear system, as least squares does, and never iterates."
+        return Outcome(UNKNOWN, message=text)
     worst: list[tuple[float, Trial]] = []
-    fault, own_bias = "", trains_a_bias(subject.runner.code)
+    fault, own_bias = "", trains_a_bias(code)
     for schedule in _schedules(subject):
         gaps: dict[bool, list[tuple[float, Trial]]] = {True: [], False: []}
         for number in range(3):

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import inspect
+import linecache
 import re
 import textwrap
 import time
@@ -26,7 +27,17 @@ from mlbasics.oracle.worker import Reply, describe
 FAMILIES = {f.name: f for f in trees.FAMILIES + metric.FAMILIES + linear.FAMILIES}
 OTHER_METHODS = (
     "forest|bagg|bayes|means|cluster|mlp|neural|multi_?layer|network|linear_?reg|lasso|"
-    "ridge|pca|lda|kd_?tree|ball_?tree|imput|scaler|encoder|recommend"
+    "ridge|pca|lda|recommend"
+)
+TOOLS = "kd_?tree|ball_?tree|imput|scaler|encoder"
+SCRIPTS = "^test_|(^|_)main"
+PIECES = (
+    "gradient$|dist|kernel$|sigmoid|gini|entropy|gain|score|prun|^(get|find)_?\\w*nei"
+)
+ALGORITHM = "|".join([OTHER_METHODS, *(family.named for family in FAMILIES.values())])
+FOREIGN = (
+    "It was not judged: it looks like none of the known families.\n"
+    "Name it as FILE::NAME with its family in --as, or name only the others."
 )
 PLAIN_OPTION = (
     "True|False|'(uniform|distance|weighted|euclid.*|manhattan|gini|entropy|mse|l[12]|"
@@ -111,6 +122,7 @@ def answer(
     for module in modules:
         _spare_the_data(module)
         _import_parts(module)
+        broken += [] if only else _unreadable(module)
         for name in [only] if only else _definitions(module):
             try:
                 thing = getattr(module, name, None)
@@ -123,15 +135,31 @@ def answer(
         broken = [Finding(only, UNKNOWN, message="There is no such class or function.")]
     examiner = Examiner(parse_hint(hint), Settings(**settings), beat)
     findings = examiner.survey(codes, named=bool(only))
-    return [
-        asdict(f) for f in (findings if findings[0].family else broken[:3] or findings)
-    ]
+    if any(finding.family for finding in findings) or not broken:
+        whole = f"(?!.*({calls.CHORES})).*({ALGORITHM}|classif|model)"
+        findings += [f for f in broken if re.match(whole, f.name.lower())]
+    else:
+        findings = broken[:3]
+    return [asdict(finding) for finding in findings]
 
 
 def _definitions(module: ModuleType) -> list[str]:
     nodes = vars(module).get("__nodes__", [])
     names = [n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.ClassDef)]
-    return [name for name in dict.fromkeys(names) if not re.search("^test_|main", name)]
+    return [name for name in dict.fromkeys(names) if not re.search(SCRIPTS, name)]
+
+
+def _unreadable(module: ModuleType) -> list[Finding]:
+    """Report the definitions that were lost to a syntax error."""
+    if not vars(module).get("__error__"):
+        return []
+    text = "".join(linecache.getlines(str(module.__file__)))
+    names = dict.fromkeys(re.findall(r"(?m)^(?:class|def) +(\w+)", text))
+    return [
+        Finding(name, UNKNOWN, message="A syntax error keeps it from being read.")
+        for name in names
+        if name not in _definitions(module) and not re.search(SCRIPTS, name)
+    ]
 
 
 def _import_parts(module: ModuleType) -> None:
@@ -183,25 +211,21 @@ class Examiner:
                     settled.append((code, findings[-1]))
                     break
             else:
-                unsettled += [(code, finding) for finding in findings[:1]]
-        # A helper or wrapper that cannot be called is no news beside its algorithm.
+                other = Finding(code.name, UNKNOWN, message=FOREIGN)
+                unsettled.append((code, findings[0] if findings else other))
         for code, finding in sorted(unsettled, key=lambda pair: not pair[1].call):
-            whole = isinstance(code.thing, type) and hasattr(code.thing, "predict")
-            related = [
-                other
-                for other, found in settled
-                if other.thing in code.parts
-                or code.thing in other.parts
-                or f"{code.name}(" in found.call
-            ]
-            if (
-                not settled
-                or (finding.call and not related)
-                or (whole and finding.family not in [f.family for _, f in settled])
-            ):
+            mention = rf"(?<![\w.]){calls.alias(code.name)}\b(?!=)"
+            used = any(
+                code.thing in other.parts or re.search(mention, f.call)
+                for other, f in settled
+            )
+            wraps = any(other.thing in code.parts for other, _ in settled)
+            likely = (finding.call and not wraps) or (finding.family and not settled)
+            if not used and (likely or _is_algorithm(code, wraps)):
                 settled.append((code, finding))
         settled.sort(key=lambda pair: codes.index(pair[0]))
-        return [finding for _, finding in settled] or [_nothing(codes, named)]
+        findings = [finding for _, finding in settled]
+        return findings if any(f.family for f in findings) else [_nothing(codes, named)]
 
     def _families(self, code: Code, named: bool) -> list[tuple[Family, bool]]:
         """Return the likeliest families, each with whether a name vouches for it."""
@@ -210,7 +234,8 @@ class Examiner:
             Path(code.names.get("__file__") or "").stem.lower(),
         )
         chore = not isinstance(code.thing, type) and re.search(calls.CHORES, name)
-        if not named and (chore or re.search(OTHER_METHODS, name)):
+        foreign = re.search(f"{OTHER_METHODS}|{TOOLS}", name)
+        if not named and (chore or foreign):
             return []
         if self.hint.family:
             return [(FAMILIES[self.hint.family], True)]
@@ -223,10 +248,12 @@ class Examiner:
         }
         if re.search("boost|gbm|gbdt", name):  # its trees are only its parts
             scores["tree"] = 0
+            if code.says("sample_weights?") and not code.says(".*(resid|grad).*"):
+                scores["adaboost"] = max(scores["adaboost"], scores["boosting"])
         ranked = sorted(scores, key=lambda n: -scores[n])
         best = scores[ranked[0]]
         kept = [n for n in ranked[:2] if scores[n] >= max(best - 2, 2 - named)]
-        sure = best >= 4 and not re.search(OTHER_METHODS, name)
+        sure = best >= 4 and not foreign
         return [(FAMILIES[n], sure and scores[n] == best) for n in kept]
 
     def _with_options(self, code: Code, family: Family, sure: bool) -> Finding:
@@ -351,6 +378,28 @@ class Examiner:
                 )
                 if plain and call.plan.cost < 1 and call.features == 2:
                     yield call
+
+
+def _is_algorithm(code: Code, wraps: bool) -> bool:
+    """Tell a whole algorithm, which may not go unmentioned, from a part or a script."""
+    name = code.name.lower()
+    if isinstance(code.thing, type):
+        methods = [n for n, _ in inspect.getmembers(code.thing, inspect.isfunction)]
+        methods = [n for n in methods if not n.startswith("_")]
+        signs = [
+            re.search(ALGORITHM, name) and not re.search(f"{TOOLS}|node", name),
+            any(roles.matches(calls.TRAINS, n) for n in methods),
+            any(roles.matches(calls.PREDICTS, n) for n in methods),
+        ]
+        return sum(map(bool, signs)) >= 2 and not inspect.isabstract(code.thing)
+    count = len(calls.Step("", name, code.thing).parameters)
+    if re.search(f"{calls.CHORES}|{TOOLS}|{PIECES}", name):
+        return False
+    if re.search(ALGORITHM, name):
+        return count >= 2
+    typical = any(code.says(family.words) >= 2 for family in FAMILIES.values())
+    named = re.search("classif|predict|fit|train", name)
+    return count >= 3 and not wraps and bool(named or typical)
 
 
 def _finding(code: Code, family: Family, call: Call, outcome: Outcome) -> Finding:

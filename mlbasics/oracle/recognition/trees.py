@@ -47,6 +47,13 @@ BOOSTING_MISTAKES = {
     "predict leaves out the starting constant": {
         "return [answer(score) for": "return [answer(score - first.get(start, 0)) for"
     },
+    "predict starts from the share of class 1, not from its log-odds": {
+        "return [answer(score) for": "return [answer(score - best + mean) for"
+    },
+    "predict takes the last tree for every round": {
+        "return [answer(score) for score in f]": "c = first.get(start, 0)\n"
+        "    return [answer(c + rate * rounds * v) for v in b]"
+    },
     "the residuals are not renewed after a round": {
         "p = [answer(score) for score in f]": "p = p if t else [answer(v) for v in f]"
     },
