@@ -11,7 +11,7 @@ from pathlib import Path
 
 CELL = "# In cell "
 """Starts the comment that stands before each cell in a notebook's text."""
-RESTART = rf"(def|class|import|from) |@|\w+ *= |{CELL}"
+RESTART = rf"(def|class|import|from) |@|\w+ *= |[\w.]+\(|{CELL}"
 """Starts a line at which reading can go on after a syntax error."""
 PYTHON_MAGICS = ("%%time", "%%capture", "%%prun", "%%writefile", "%%file")
 """The cell magics whose body is Python."""
@@ -73,7 +73,7 @@ def _python(cell: str) -> str:
 def parse(text: str, file: str) -> tuple[list[ast.stmt], SyntaxError | None]:
     """Return the statements and the first syntax error.
 
-    An error costs the statement that it is in, and any up to the next definition.
+    An error costs the statement that it is in, and any up to the next `RESTART`.
     """
     lines, first = text.split("\n"), None
     while True:

@@ -18,7 +18,10 @@ FIGURES = ["figure-3.png", "figure-4.png", "figure-5.png", "table-4.png"]
 
 
 def start(*arguments):
-    command = [sys.executable, "-m", "mlbasics", *TINY, *map(str, arguments)]
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    program = "import signal; signal.signal(2, signal.default_int_handler); "
+    program += "from mlbasics.cli import main; exit(main())"
+    command = [sys.executable, "-c", program, *TINY, *map(str, arguments)]
     return subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
     )
