@@ -43,6 +43,21 @@ def knn_regression(x, k):
     d = np.abs(X_train - x).sum(axis=1)
     return y_train[d.argsort()[:k]].mean()
 """
+PARTS = """
+import numpy as np
+from typing import Callable
+KernelFunction = Callable[[float], float]
+class Minkowski:
+    def __init__(self, p):
+        self.p = p
+    def distances(self, X, u):
+        return np.linalg.norm(X - u, self.p, axis=1)
+class Euclidean(Minkowski):
+    def __init__(self):
+        self.p = 2
+def parzen(X, y, u, h, metric, kernel: KernelFunction):
+    return np.bincount(y, kernel(metric.distances(X, u) / h)).argmax()
+"""
 SCORED = """
 import numpy as np
 def knn(x_train, y_train, x_test, y_test, k):
@@ -84,6 +99,7 @@ def sigmoid(z):
 def predict(b, w, X):
     return X @ w + b > 0
 """
+WRAPPED = LOGISTIC.replace("return w, b", "return np.array(w), float(b)")
 LEAST_SQUARES = """
 import numpy as np
 def logistic_regression(X, y, X_test):

@@ -45,6 +45,7 @@ def cell(source, *edits):
         (real.PARZEN, "parzen", "quartic kernel of width h"),
         (real.POTENTIALS, "Potentials", r"whole charges and the .*1/\(1 \+ z\)"),
         (real.LOGISTIC, "logit", r"b=learnt\[1\], w=learnt\[0\]"),
+        (real.WRAPPED, "logit", r"b=learnt\[1\], w=learnt\[0\]"),
         (real.SVM, "svm", "the classes -1, 1"),
         (real.PERCEPTRON, "Perceptron", "for u in U"),
         (real.TREE, "build_tree", "by Gini impurity"),
@@ -157,6 +158,31 @@ def test_a_share_in_place_of_its_log_odds_is_named(few_ways):
     assert "log-odds" in recognise(cell(source, *edits)["Boosting"])[0].mistake
 
 
+def test_the_numbers_of_classes_are_not_taken_for_regression():
+    edits = (
+        *(
+            "= data, labels",
+            "= data, labels\n        "
+            "self.names, self.labels = np.unique(labels, return_inverse=True)",
+        ),
+        *("return answers", "return self.names[answers]"),
+    )
+    [finding] = recognise(cell(real.KNN, *edits)["KNN"], "weights=uniform")
+    assert finding.variant.startswith("kNN with equal weights")
+
+
+def test_a_class_without_any_telling_word_is_tried():
+    edits = (
+        "MyKNN",
+        "Model",
+        ".argsort()",
+        "",
+        "row[",
+        "sorted(range(len(row)), key=row.item)[",
+    )
+    assert recognise(cell(real.MUTE, *edits)["Model"])[0].verdict == "right"
+
+
 def test_least_squares_does_not_pass_for_logistic_regression():
     [finding] = recognise(cell(real.LEAST_SQUARES)["logistic_regression"])
     assert finding.verdict == "unknown"
@@ -178,6 +204,8 @@ def test_no_algorithm_goes_unmentioned_beside_a_right_one(tmp_path):
         def knn_by_name(table, name): return MyKNN().train(table.rows, table[name])
         def kmeans(X, k): pass
         def svm(X, y): return X y
+        def fit(self, X, y): self.X, self.y = X, y
+        def hyperplane(x, w, b, margin): return (b + margin - w[0] * x) / w[1]
         def accuracy(y, answers): return np.mean(y == answers)
         def tune_knn(X, y, k): return MyKNN(k)
     """
@@ -205,8 +233,12 @@ def test_an_endless_loop_and_its_files_do_no_harm(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("source", "words"),
-    [(real.ROWS, "how_many=k"), (real.GLOBALS, "regression with equal weights, Manh")],
-    ids=["by the file's own call", "on the script's globals"],
+    [
+        (real.ROWS, "how_many=k"),
+        (real.GLOBALS, "regression with equal weights, Manh"),
+        (real.PARTS, "metric=Euclidean()"),
+    ],
+    ids=["by the file's own call", "on the script's globals", "with its own distance"],
 )
 def test_a_file(tmp_path, source, words):
     (tmp_path / "knn.py").write_text(source)

@@ -170,7 +170,8 @@ class Search:
     def _follows(self, values: Any, due: list[float]) -> bool:
         """Tell regression's answers. A classifier would return some of the targets."""
         targets = np.asarray(self.runner.names["targets"])
-        new = not np.isclose(values[:, None], [*targets, *range(11)]).any(axis=1).all()
+        old = [*targets, *range(len(targets))]  # or their numbers
+        new = not np.isclose(values[:, None], old).any(axis=1).all()
         named = "regress" in self.runner.code.name.lower()
         varied = np.isfinite(values).all() and len(set(values)) > 2
         return bool(varied and (new or named) and np.corrcoef(values, due)[0, 1] > 0.8)

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_origin
 
 from mlbasics.oracle.recognition import roles
 from mlbasics.oracle.recognition.code import Code
@@ -24,7 +24,8 @@ PREDICTS = (
 )
 CHORES = (
     "plot|draw|show|visual|print|display|main|demo|load|read|save|write|download|^test_|"
-    "accura|eval|cross|fold|loo|tune|search|experiment|compare|split|cost|loss|error|^_"
+    "accura|eval|cross|fold|loo|tune|search|experiment|compare|split|cost|loss|error|^_|"
+    "hyperplane|boundar"
 )
 """The names of functions that are never called, unless the user names one."""
 MODE = re.compile("regr|classif")
@@ -385,6 +386,7 @@ def _choices(
     for key, pattern in roles.PARTS.items():
         if re.search(key, name.lower()) and not setting:
             own = [n for n in code.names if re.search(pattern, n.lower())]
+            own = [n for n in own if not get_origin(code.names[n])]  # a type alias
             own.sort(key=lambda n: "eucl" not in n.lower())
             for i, part in enumerate(n for n in own if callable(code.names[n])):
                 call = "()" * isinstance(code.names[part], type)
@@ -408,24 +410,27 @@ def _choices(
 
 def _by_position(steps: list[Step], s: int, wanted: dict[str, str]) -> dict[str, str]:
     """Deal the data that no name asks for to the names that say nothing, in order."""
-    required = [
-        [p.name for p in step.parameters if p.default is p.empty] for step in steps
-    ]
-    free = [[n for n in names if not role(n, wanted)] for names in required]
+    known = [*roles.NEEDED, *roles.CONSTANTS, roles.LEARNT]
+
+    def free(step: Step) -> list[str]:
+        names = [p.name for p in step.parameters if p.default is p.empty]
+        return [
+            name
+            for name in names
+            if not role(name, wanted)
+            if role(name, roles.DATA)
+            or len(name) == 1
+            or not any(matches(key, name) for key in known)
+        ]
+
+    due = ["X", "y"] * (s == len(steps) - 2)
     if s == len(steps) - 1:
-        due = ["U"] if len(steps) == 3 or any(free[:s]) else ["X", "y", "U"]
-    else:
-        due = ["X", "y"] * (s == len(steps) - 2)
-    for kind in (role(name, roles.DATA) for name in free[s]):
+        due = ["U"] if any(map(free, steps[:s])) else ["X", "y", "U"]
+    kinds = {name: role(name, roles.DATA) for name in free(steps[s])}
+    for kind in kinds.values():
         kind = "U" if kind == "X" and kind not in due else kind
         due = [text for text in due if text != kind]
-    known = [*roles.NEEDED, *roles.CONSTANTS, roles.LEARNT]
-    mute = [
-        name
-        for name in free[s]
-        if not role(name, roles.DATA)
-        and (len(name) == 1 or not any(matches(key, name) for key in known))
-    ]
+    mute = [name for name, kind in kinds.items() if not kind]
     return dict(zip(mute, due, strict=False))
 
 
@@ -435,7 +440,8 @@ def _returned(code: Code, function: Any) -> list[str]:
         if isinstance(node, ast.FunctionDef) and node.name == function.__name__:
             for part in ast.walk(node):
                 if isinstance(part, ast.Return) and isinstance(part.value, ast.Tuple):
-                    return [ast.unparse(item) for item in part.value.elts]
+                    texts = map(ast.unparse, part.value.elts)
+                    return [re.sub(r".*\((\w+)\)$", r"\1", text) for text in texts]
     return []
 
 

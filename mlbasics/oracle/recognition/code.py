@@ -45,7 +45,10 @@ class Code:
                     part in thing.__bases__ if isinstance(part, type) else False
                 ):
                     self._reach(part)
-        elif inspect.isfunction(thing) and not is_library(thing.__code__.co_filename):
+        elif inspect.isfunction(thing) and (
+            thing.__code__.co_filename == "<string>"  # made by exec
+            or not is_library(thing.__code__.co_filename)
+        ):
             self.parts.append(thing)
             for code in _nested(thing.__code__):
                 for part in map(thing.__globals__.get, code.co_names):

@@ -87,7 +87,7 @@ DATA = {
     "U": r".*(test|query|queries|new|unknown|unseen|pred).*|u|z|q|inx|x[0iqt]|xte"
     r"|(input|data|target)?(point|sample|instance|row|obj(ect)?|item|example|vector)",
     "X": r"xs?|xx|x(tr|mat|arr|in).*|.*(train|data|feature|input).*|df|samples|points"
-    r"|rows|examples|instances|objects|s",
+    r"|rows|examples|instances|objects|anchors|prototypes|s",
 }
 
 LEARNT = (
