@@ -183,6 +183,11 @@ def test_a_class_without_any_telling_word_is_tried():
     assert recognise(cell(real.MUTE, *edits)["Model"])[0].verdict == "right"
 
 
+def test_a_threshold_of_a_half_on_the_score_does_not_pass(few_ways):
+    [finding] = recognise(cell(real.LOGISTIC, "+ b > 0", "+ b > 0.5")["logit"])
+    assert "favours one class" in finding.message
+
+
 def test_least_squares_does_not_pass_for_logistic_regression():
     [finding] = recognise(cell(real.LEAST_SQUARES)["logistic_regression"])
     assert finding.verdict == "unknown"

@@ -116,7 +116,7 @@ def judge_optimum(title: str, losses: list[str], subject: Subject) -> Outcome:
         text = "It solves one linear system, as least squares does, and never iterates."
         return Outcome(UNKNOWN, message=text)
     worst: list[tuple[float, Trial]] = []
-    fault, own_bias = "", trains_a_bias(code)
+    fault, leaning, own_bias = "", False, trains_a_bias(code)
     for schedule in _schedules(subject):
         gaps: dict[bool, list[tuple[float, Trial]]] = {True: [], False: []}
         for number in range(3):
@@ -135,6 +135,9 @@ def judge_optimum(title: str, losses: list[str], subject: Subject) -> Outcome:
         far = {
             bias: max(found, key=lambda pair: pair[0]) for bias, found in gaps.items()
         }
+        if far[True][0] <= NEAR and _leans(subject, case):
+            leaning = True
+            continue
         if far[True][0] <= NEAR:
             return Outcome(RIGHT, f"{title}: it reaches the optimum of its loss")
         if far[False][0] <= NEAR and not own_bias:
@@ -142,6 +145,9 @@ def judge_optimum(title: str, losses: list[str], subject: Subject) -> Outcome:
                 RIGHT, f"{title} without a bias: it reaches the optimum of its loss"
             )
         worst.append((min(far[True][0], far[False][0]), far[True][1]))
+    if leaning:
+        text = "It favours one class, even when the two are swapped. See its threshold."
+        return Outcome(UNKNOWN, message=text)
     if not worst:
         return Outcome(
             UNKNOWN, message=f"On classes that overlap it {fault}.", idle=True
@@ -154,6 +160,13 @@ def judge_optimum(title: str, losses: list[str], subject: Subject) -> Outcome:
     if gap > FAR and len(worst) > 2 and subject.takes("rate") and _may_blame(subject):
         return Outcome(WRONG, title, f"{subject.counterexample(trial)}\n{text}")
     return Outcome(UNKNOWN, message=f"{text} It may only need more training.")
+
+
+def _leans(subject: Subject, case: Arguments) -> bool:
+    """Tell whether many queries keep their class when the two classes are swapped."""
+    swapped = subject.ask(case | {"y": [1 - c for c in case["y"]]})
+    kept = np.round(subject.ask(case)["value"]) == np.round(swapped.get("value", -1))
+    return bool(kept.mean() > 2 * NEAR)
 
 
 def _gap(case: Arguments, answer: Floats, due: Floats) -> tuple[float, Trial]:

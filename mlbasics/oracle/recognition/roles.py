@@ -41,7 +41,6 @@ NEEDED = {
         "n"
     ],
     r"(n|no|nb|num|number)(of)?(class(es)?|labels)|class(count|num)": ["C"],
-    r"(x|data|input)?shape": ["np.shape(X)"],
     r"(n|num)(samples|train)": ["len(y)"],
     r"(init(ial)?)?(w|weights?|thetas?|betas?|coef.*|param(eter)?s)"
     r"(0|in|init(ial)?)?": [
