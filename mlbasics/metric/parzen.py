@@ -37,7 +37,7 @@ def parzen(rho: Floats, h: float, K: Kernel) -> Floats:
 def variable_parzen(i: Ints, rho: Floats, k: int, K: Kernel) -> Floats:
     r"""Stretch each query's window to its neighbour number k + 1.
 
-    $$ w(i, u) = [i \le k]\, [h(u) > 0]\,
+    $$ w(i, u) = [i \le k,\ h(u) > 0]\,
     K\!\left( \frac{\rho(u, x_u^{(i)})}{h(u)} \right), \qquad
     h(u) = \rho(u, x_u^{(k+1)}) \tag{2.9} $$
 
