@@ -137,7 +137,8 @@ def grow(
         for V, H in histograms(node, level):
             left = running_sums(H, ends)  # (components + 1, nodes of V, candidates)
             S_left, m_left = left[:-1], left[-1]
-            S, m = S_left[..., -1:], m_left[..., -1:]  # up to the last bin: all of V
+            # A feature's last bin sends all of V to the left, so it has V's totals.
+            S, m = S_left[..., -1:], m_left[..., -1:]
             best[V], gains[V] = best_split(S_left, m_left, S, m, min_leaf)
 
         (parents,) = worth_splitting(gains, r, node).nonzero()

@@ -85,8 +85,8 @@ def epoch(
     curve = []
     for B in batches:
         X_B, y_B = X.take(B, axis=0), y[B]
-        f = linear_scores(X_B, w)  # ⟨w, xᵢ⟩
-        epsilon = loss.value(f, y_B).sum() / len(B)  # the mean of L(yᵢ fᵢ)
+        f = linear_scores(X_B, w)  # fᵢ = ⟨w, xᵢ⟩, which is X_B @ w
+        epsilon = loss.value(f, y_B).sum() / len(B)  # L(Mᵢ), where Mᵢ = yᵢ fᵢ
         g = batch_gradient(X_B, y_B, f, loss)
         w = step(w, g)  # w − η g
         Q = smooth_risk(Q, epsilon, lam)
