@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mlbasics.core.arrays import Floats, Ints
+from mlbasics.core.arrays import Floats, Ints, Targets
+from mlbasics.core.losses import Loss
 from mlbasics.linear.objective import Objective, Point
 from mlbasics.linear.penalties import Shrink, proximal_step
 from mlbasics.linear.sgd import Step, batch_gradient, risk_settled
@@ -73,16 +74,18 @@ def adapt_rate(eta: float, before: float, after: float) -> float:
     return eta * (1.5 if after < before else 0.3)
 
 
-def reduce_variance(g: Floats, X: Floats, derivatives: Floats, full: Floats) -> Floats:
+def reduce_variance(
+    g: Floats, X: Floats, y: Targets, f: Floats, loss: Loss, full: Floats
+) -> Floats:
     r"""Subtract the error that the batch `X` made at the snapshot $\tilde{w}$.
 
-    There its objects' losses had these `derivatives`, and the gradient was `full`.
+    There its objects had the scores `f`, and the gradient was `full`.
 
     $$ g := g_B(w) - \bigl( g_B(\tilde{w}) - Q'(\tilde{w}) \bigr) \tag{3.17} $$
 
     Source: not in the thesis.
     """
-    return g - (X.T @ derivatives / len(X) - full)
+    return g - (batch_gradient(X, y, f, loss) - full)
 
 
 def extrapolate(
@@ -113,15 +116,14 @@ class SVRG(Constant):
         X, y, loss = self.objective.X, self.objective.y, self.objective.loss
         steps = zip(batches, falling_rates(self.eta, len(batches)), strict=True)
         if self.ends:  # a start is too far from the minimum to serve as a snapshot
-            derivatives = np.ascontiguousarray(loss.gradient(self.point.f, y))
-            full = X.T @ derivatives / len(X)
+            f = self.point.f
+            full = batch_gradient(X, y, f, loss)
 
         def step(w: Floats, g: Floats) -> Floats:
             B, eta = next(steps)
             if self.ends:
-                g = reduce_variance(
-                    g, X.take(B, axis=0), derivatives.take(B, axis=0), full
-                )
+                f_B = f.T.take(B, axis=-1).T  # still stored class by class
+                g = reduce_variance(g, X.take(B, axis=0), y[B], f_B, loss, full)
             return self.rule(w, g, eta)
 
         return step

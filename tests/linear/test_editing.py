@@ -81,3 +81,10 @@ def test_prediction_follows_training(monkeypatch, function, old, new, settings):
     design = linear.with_constant(model.scaler_.transform(X))
     trained = linear.linear_scores(design, model.scaled_weights_)
     np.testing.assert_allclose(model.decision_function(X), trained)
+
+
+def test_the_variance_correction_follows_an_edited_gradient(monkeypatch):
+    # Half the gradient at twice the step is the same descent, exactly.
+    before = fitted(penalty=None, learning_rate=0.5).coef_
+    edit(monkeypatch, sgd.batch_gradient, "/ len(X)", "/ len(X) / 2")
+    np.testing.assert_allclose(fitted(penalty=None, learning_rate=1).coef_, before)

@@ -176,7 +176,8 @@ def test_the_preconditioner_by_hand():
 @pytest.mark.equation("3.17")
 def test_variance_reduction_subtracts_the_batchs_own_error():
     # At W the first object's gradient is (−4, 8, 0), and the full one is (−1, 3, −3).
-    g = schedules.reduce_variance(np.ones(3), X[:1], np.array([4.0]), [-1, 3, -3])
+    batch = X[:1], Y[:1], X[:1] @ W
+    g = schedules.reduce_variance(np.ones(3), *batch, SQUARED, [-1, 3, -3])
     assert g.tolist() == [4, -4, -2]
 
 
